@@ -1,0 +1,49 @@
+//! What stands in for the code that models call. Plain data, so that a live engine can write it
+//! into a model.
+
+use crate::{Given, Matcher, Name, Period};
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Mocks {
+    /// By the keys of [`Code::keys`](crate::Code::keys), or [`Mocks::ANY`].
+    pub tasks: IndexMap<Name, Vec<Turn>, FxBuildHasher>,
+    /// By `bean`, `bean.method`, `function` or `Class.method`.
+    pub beans: IndexMap<Name, Vec<BeanTurn>, FxBuildHasher>,
+}
+
+impl Mocks {
+    /// The key that stands for all code that the model does not contain.
+    pub const ANY: &str = "*";
+}
+
+/// One answer of a mock. If any of a mock's turns has a `when`, the first that fits answers;
+/// otherwise they answer in order, and the last one repeats.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Turn {
+    pub when: Vec<(Name, Matcher)>,
+    pub after: Option<Period>,
+    pub reply: Reply,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Reply {
+    /// Sets these variables, if any, and goes on.
+    Output(Vec<(Name, Given)>),
+    /// Ends in a BPMN error.
+    Throw {
+        code: Name,
+        with: Vec<(Name, Given)>,
+    },
+    /// Fails as an exception would.
+    Fail(Name),
+    Wait,
+}
+
+/// One result of a bean; chosen like a [`Turn`], with `args` in the place of `when`.
+#[derive(Debug, Clone, PartialEq)]
+pub struct BeanTurn {
+    pub args: Option<Vec<Matcher>>,
+    pub result: Given,
+}

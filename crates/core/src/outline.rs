@@ -1,0 +1,168 @@
+//! What any model looks like from outside: enough to check names, count coverage and explain a run.
+
+use crate::Name;
+use std::ops::Index;
+use std::path::PathBuf;
+
+/// A position in a [`Catalog`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ModelId(pub u32);
+
+/// A position in [`Outline::nodes`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId {
+    pub model: ModelId,
+    pub index: u32,
+}
+
+/// A position in [`Outline::flows`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FlowId {
+    pub model: ModelId,
+    pub index: u32,
+}
+
+/// The outlines of all models that one engine runs; index it by any of the ids.
+#[derive(Debug, Clone, Default)]
+pub struct Catalog {
+    pub models: Vec<Outline>,
+}
+
+/// One process, decision, case, state machine or choreography. A file may hold several.
+#[derive(Debug, Clone)]
+pub struct Outline {
+    pub key: Name,
+    pub label: Option<Name>,
+    pub kind: ModelKind,
+    pub file: PathBuf,
+    pub line: u32,
+    pub nodes: Vec<Node>,
+    pub flows: Vec<Flow>,
+    /// The code that the model calls, and that a mock may stand for.
+    pub code: Vec<Code>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum ModelKind {
+    Process,
+    Decision,
+    Case,
+    StateMachine,
+    Choreography,
+}
+
+#[derive(Debug, Clone)]
+pub struct Node {
+    pub id: Name,
+    /// A second id that suites may use, such as that of a plan item's definition.
+    pub alias: Option<Name>,
+    pub label: Option<Name>,
+    pub kind: NodeKind,
+    /// The enclosing node's index.
+    pub parent: Option<u32>,
+    /// What the node waits for, if it is an event or a receive task.
+    pub trigger: Option<Trigger>,
+    pub line: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum NodeKind {
+    StartEvent,
+    EndEvent,
+    CatchEvent,
+    ThrowEvent,
+    BoundaryEvent,
+    UserTask,
+    /// Waits for a worker: an external task or a job.
+    WorkerTask,
+    ReceiveTask,
+    /// Any task that the engine works by itself.
+    Task,
+    /// Starts a child instance.
+    Call,
+    /// Holds other nodes: a sub-process or a stage.
+    Scope,
+    Gateway,
+    /// A decision table's rule.
+    Rule,
+    /// A state machine's state.
+    State,
+    /// A choreography's exchange of messages.
+    Interaction,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Trigger {
+    Timer,
+    Condition,
+    /// The name is `None` where an expression computes it.
+    Message(Option<Name>),
+    Signal(Option<Name>),
+    /// A key of Flowable's event registry.
+    Event(Name),
+}
+
+#[derive(Debug, Clone)]
+pub struct Flow {
+    pub id: Name,
+    pub label: Option<Name>,
+    /// Indexes of nodes.
+    pub source: u32,
+    pub target: u32,
+    pub line: u32,
+}
+
+/// One use of code by a model.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Code {
+    /// The index of the node that uses it; `None` for the model as a whole or one of its flows.
+    pub node: Option<u32>,
+    pub kind: CodeKind,
+    /// The keys of `mocks` (for a bean: of `beans`) that stand for it, the most specific first.
+    pub keys: Vec<Name>,
+    /// Whether a run that reaches it stops unless it is mocked.
+    pub needs_mock: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum CodeKind {
+    /// What an activity does: a delegate, worker, connector, script, callee or person.
+    Activity,
+    Listener,
+    /// A call of a bean's method, an application's function or a class.
+    Bean,
+}
+
+impl Catalog {
+    pub fn iter(&self) -> impl Iterator<Item = (ModelId, &Outline)> {
+        (0..).map(ModelId).zip(&self.models)
+    }
+
+    pub fn nodes(&self) -> impl Iterator<Item = (NodeId, &Node)> {
+        self.iter().flat_map(|(model, outline)| (0..).map(move |index| NodeId { model, index }).zip(&outline.nodes))
+    }
+}
+
+impl Index<ModelId> for Catalog {
+    type Output = Outline;
+
+    fn index(&self, id: ModelId) -> &Outline {
+        &self.models[id.0 as usize]
+    }
+}
+
+impl Index<NodeId> for Catalog {
+    type Output = Node;
+
+    fn index(&self, id: NodeId) -> &Node {
+        &self[id.model].nodes[id.index as usize]
+    }
+}
+
+impl Index<FlowId> for Catalog {
+    type Output = Flow;
+
+    fn index(&self, id: FlowId) -> &Flow {
+        &self[id.model].flows[id.index as usize]
+    }
+}

@@ -1,0 +1,10 @@
+//! Users' files: reading them, finding places in them, and saying what is wrong there.
+
+mod diagnostic;
+mod file;
+mod nearest;
+pub mod xml;
+
+pub use diagnostic::{Diagnostic, Severity};
+pub use file::SourceFile;
+pub use nearest::nearest;
