@@ -1,6 +1,6 @@
 //! The things that can be done to an engine.
 
-use crate::{InstanceId, ModelId, Name, NodeId, Period, ScopeId, Time, Vars, WaitId};
+use crate::{InstanceId, ModelId, Name, NodeId, Period, ScopeId, Time, Value, Vars, WaitId};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Command {
@@ -44,6 +44,9 @@ pub enum Verb {
     /// Moves the clock, firing in order what falls due and settling after each. Giving it again
     /// after a pause carries on where it stopped.
     AdvanceTo(Time),
+    /// Asks a state machine to take its shortest timeout of at most so many seconds, if it has one.
+    /// The clock stays, so that two such commands do not add up.
+    TimeOut(InstanceId, u64),
     /// Finishes the transaction that a pause interrupted; `skip` leaves out the activity's logic.
     Resume {
         skip: bool,
@@ -59,6 +62,9 @@ pub enum Entry {
     Event(NodeId),
     /// Just before these activities.
     Before(Vec<NodeId>),
+    /// A state machine's usual start, where the data names the actors that a scenario will play.
+    /// Those that the model has no way to create are added.
+    Cast,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -96,4 +102,6 @@ pub enum Delivery {
     Signal { name: Name },
     /// An event of Flowable's registry; the data is its payload.
     Event { key: Name },
+    /// A state machine's action, performed as the command's actor by a user with these properties.
+    Action { to: InstanceId, name: Name, user: Vars, response: Option<Value> },
 }

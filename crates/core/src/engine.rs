@@ -45,6 +45,11 @@ pub trait Engine {
     /// Evaluates an expression in the model's own language, changing nothing.
     fn evaluate(&mut self, scope: ScopeId, expression: &str) -> Result<Value, Fault>;
 
+    /// The states that a state machine expects to pass through from here; `None` for other models.
+    fn predict(&mut self, _root: InstanceId) -> Result<Option<Vec<NodeId>>, Fault> {
+        Ok(None)
+    }
+
     fn forking(&self) -> Option<&dyn Fork> {
         None
     }

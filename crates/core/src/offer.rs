@@ -1,6 +1,6 @@
 //! What an engine waits for.
 
-use crate::{InstanceId, Name, NodeId, ScopeId, Time};
+use crate::{InstanceId, Name, NodeId, ScopeId, Time, Value};
 use std::sync::Arc;
 
 /// Within an instance, an older wait has a lower serial.
@@ -51,6 +51,16 @@ pub enum OfferKind {
     Activation,
     /// A case's user or generic event listener.
     Listener,
+    /// A state machine's action, for one actor.
+    Action(Arc<Action>),
+}
+
+#[derive(Debug, Clone, PartialEq, Hash)]
+pub struct Action {
+    pub name: Name,
+    pub actor: Name,
+    /// A response made to fit the action's schema. An answer without data gives this one.
+    pub response: Option<Value>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Default)]
