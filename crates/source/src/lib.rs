@@ -4,6 +4,7 @@ mod diagnostic;
 mod file;
 mod nearest;
 pub mod xml;
+pub mod yaml;
 
 pub use diagnostic::{Diagnostic, Severity};
 pub use file::SourceFile;

@@ -1,0 +1,13 @@
+//! The kinds of file that are suites. A new reader is one entry here.
+
+use crate::Suite;
+use runthrough_source::Diagnostic;
+use std::path::Path;
+
+pub struct Format {
+    /// Whether a file that a folder holds is such a suite. Look at the name first: this sees every file.
+    pub claims: fn(&Path) -> bool,
+    pub read: fn(&Path) -> Result<Suite, Vec<Diagnostic>>,
+}
+
+pub static FORMATS: &[Format] = &[];

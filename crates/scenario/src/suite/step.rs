@@ -1,0 +1,113 @@
+//! The steps of a scenario.
+
+use crate::{Expectation, ModelRef, NodeRef, Place, Test};
+use runthrough_core::{Answer, Given, Name, Period, Wording};
+
+#[derive(Debug, Clone)]
+pub struct Step {
+    pub place: Place,
+    /// The step in its author's words, such as a Gherkin sentence; else reports describe the action.
+    pub title: Option<Name>,
+    pub action: Action,
+    /// The variables or payload of an action that takes any.
+    pub data: Vec<(Name, Given)>,
+    /// The data is submitted as a form.
+    pub as_form: bool,
+    pub actor: Option<Name>,
+    /// The name under which the instance to act on was started.
+    pub on: Option<Name>,
+    /// Picks among the activity instances that fit, by their variables.
+    pub filter: Vec<Test>,
+    pub before: Vec<Step>,
+    pub after: Vec<Step>,
+    pub rejected: Option<Rejection>,
+}
+
+impl Step {
+    pub fn new(place: Place, action: Action) -> Step {
+        Step {
+            place,
+            title: None,
+            action,
+            data: Vec::new(),
+            as_form: false,
+            actor: None,
+            on: None,
+            filter: Vec::new(),
+            before: Vec::new(),
+            after: Vec::new(),
+            rejected: None,
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub enum Action {
+    Start {
+        model: ModelRef,
+        from: Vec<NodeRef>,
+        business_key: Option<Wording>,
+        /// For `on`.
+        name: Option<Name>,
+    },
+    /// Completes, claims or fails a task, or ends it in an error or escalation.
+    Work(NodeRef, Answer),
+    Timer(NodeRef),
+    Activate(NodeRef),
+    Occur(NodeRef),
+    Message {
+        name: Name,
+        business_key: Option<Wording>,
+        correlation_key: Option<Wording>,
+        ttl: Option<Period>,
+        opening: Opening,
+    },
+    Signal {
+        name: Name,
+        opening: Opening,
+    },
+    Event {
+        key: Name,
+        opening: Opening,
+    },
+    Wait(Period),
+    WaitFor(Vec<Test>),
+    At {
+        node: NodeRef,
+        skip: bool,
+    },
+    /// Sets the step's data.
+    Set,
+    User(Name),
+    Call {
+        node: NodeRef,
+        steps: Vec<Step>,
+    },
+    Decide {
+        model: ModelRef,
+        result: Option<Test>,
+    },
+    /// A named run of steps; also what an `include` becomes.
+    Group {
+        name: Name,
+        steps: Vec<Step>,
+    },
+    Expect(Vec<Expectation>),
+}
+
+/// What a message, signal or event does about new instances.
+#[derive(Debug, Clone, Default)]
+pub struct Opening {
+    /// It must start an instance even if the scenario has one already.
+    pub starts: bool,
+    /// For `on`.
+    pub name: Option<Name>,
+}
+
+/// The refusal that a step must meet.
+#[derive(Debug, Clone, Default)]
+pub struct Rejection {
+    pub status: Option<u16>,
+    /// A part of the engine's message.
+    pub reason: Option<Name>,
+}

@@ -1,0 +1,364 @@
+//! YAML 1.2 (and so JSON) as a tree with positions and tags. Aliases and `<<` are resolved.
+
+use crate::{Diagnostic, SourceFile};
+use runthrough_core::limits::Limit;
+use runthrough_core::{Name, Value};
+use saphyr_parser::{Event, Marker, Parser, ScalarStyle, ScanError, StrInput, Tag};
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+/// Readers recurse over nodes, so the depth bounds their stack.
+static DEPTH: Limit = Limit::new("RUNTHROUGH_MAX_YAML_DEPTH", 100);
+/// A few aliases of aliases can stand for billions of nodes.
+static ALIASED_NODES: Limit = Limit::new("RUNTHROUGH_MAX_YAML_ALIASED_NODES", 5_000_000);
+
+/// Line and column, both from 1; columns count characters.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default)]
+pub struct Position {
+    pub line: u32,
+    pub column: u32,
+}
+
+/// Cloning one copies no content.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Node {
+    pub start: Position,
+    pub end: Position,
+    /// As written, with its `!`: `!ref`, `!!str`.
+    pub tag: Option<Name>,
+    pub kind: Kind,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Kind {
+    /// A `plain` scalar has no quotes, so its text decides its type.
+    Scalar {
+        text: Name,
+        plain: bool,
+    },
+    List(Arc<[Node]>),
+    Map(Arc<[Entry]>),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Entry {
+    pub key: Name,
+    /// Where the key stands.
+    pub start: Position,
+    pub value: Node,
+}
+
+impl Node {
+    /// A scalar as it is spelt, whatever its type: `007` stays `007`.
+    pub fn text(&self) -> Option<&Name> {
+        match &self.kind {
+            Kind::Scalar { text, .. } => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn list(&self) -> Option<&[Node]> {
+        match &self.kind {
+            Kind::List(items) => Some(items),
+            _ => None,
+        }
+    }
+
+    pub fn map(&self) -> Option<&[Entry]> {
+        match &self.kind {
+            Kind::Map(entries) => Some(entries),
+            _ => None,
+        }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        self.map()?.iter().find(|entry| entry.key == key).map(|entry| &entry.value)
+    }
+
+    pub fn is_null(&self) -> bool {
+        self.text().is_some() && self.value().is_null()
+    }
+
+    /// The content by YAML's core schema. Tags other than `!!str` play no part.
+    pub fn value(&self) -> Value {
+        match &self.kind {
+            Kind::Scalar { text, plain: true } if self.tag.as_deref() != Some("!!str") => plain_value(text),
+            Kind::Scalar { text, .. } => Value::Text(text.clone()),
+            Kind::List(items) => Value::list(items.iter().map(Node::value)),
+            Kind::Map(entries) => {
+                Value::map(entries.iter().map(|entry| (entry.key.clone(), entry.value.value())).collect())
+            }
+        }
+    }
+}
+
+/// What a scalar without quotes means in YAML's core schema.
+pub fn plain_value(text: &str) -> Value {
+    match text {
+        "" | "~" | "null" | "Null" | "NULL" => Value::Null,
+        "true" | "True" | "TRUE" => Value::Bool(true),
+        "false" | "False" | "FALSE" => Value::Bool(false),
+        ".nan" | ".NaN" | ".NAN" => Value::Double(f64::NAN),
+        ".inf" | ".Inf" | ".INF" | "+.inf" | "+.Inf" | "+.INF" => Value::Double(f64::INFINITY),
+        "-.inf" | "-.Inf" | "-.INF" => Value::Double(f64::NEG_INFINITY),
+        _ => number(text).unwrap_or_else(|| Value::text(text)),
+    }
+}
+
+fn number(text: &str) -> Option<Value> {
+    for (prefix, radix) in [("0x", 16), ("0o", 8)] {
+        if let Some(digits) = text.strip_prefix(prefix).filter(|digits| !digits.starts_with(['+', '-'])) {
+            return i64::from_str_radix(digits, radix).ok().map(Value::integer);
+        }
+    }
+    // Rust would also read `inf` and `nan` as numbers.
+    if !text.bytes().all(|byte| byte.is_ascii_digit() || b"+-.eE".contains(&byte)) {
+        return None;
+    }
+    text.parse().map(Value::integer).ok().or_else(|| text.parse().map(Value::Double).ok())
+}
+
+/// The file's one document; an empty file is a null scalar.
+pub fn parse(file: &SourceFile) -> Result<Node, Diagnostic> {
+    let parser = Parser::new_from_str(&file.text);
+    let mut builder = Builder { file, parser, anchors: HashMap::new(), nodes: 0, aliased: 0, deepest: 0 };
+    let mut document = None;
+    loop {
+        match builder.next()? {
+            (Event::StreamEnd, ..) => break,
+            (Event::StreamStart | Event::DocumentStart(_) | Event::DocumentEnd, ..) => {}
+            (event, start, end) => {
+                let node = builder.node(event, start, end, 0)?;
+                if document.is_none() {
+                    document = Some(node);
+                } else if !node.is_null() {
+                    let error = builder.error(start, "a second YAML document begins here");
+                    return Err(error.remedy("move it to a file of its own, or remove the `---` above it"));
+                }
+            }
+        }
+    }
+    let start = Position { line: 1, column: 1 };
+    let empty = Kind::Scalar { text: Name::default(), plain: true };
+    Ok(document.unwrap_or(Node { start, end: start, tag: None, kind: empty }))
+}
+
+struct Anchored {
+    node: Node,
+    nodes: u64,
+    height: u64,
+}
+
+struct Builder<'a> {
+    file: &'a SourceFile,
+    parser: Parser<'a, StrInput<'a>>,
+    anchors: HashMap<usize, Anchored>,
+    /// How many nodes there are so far, and how many of them came by an alias.
+    nodes: u64,
+    aliased: u64,
+    /// The greatest depth within the node that is being built.
+    deepest: u64,
+}
+
+impl<'a> Builder<'a> {
+    fn next(&mut self) -> Result<(Event<'a>, Position, Position), Diagnostic> {
+        match self.parser.next_event() {
+            Some(Ok((event, span))) => Ok((event, position(&span.start), position(&span.end))),
+            Some(Err(error)) => Err(self.malformed(&error)),
+            None => Ok((Event::StreamEnd, Position::default(), Position::default())),
+        }
+    }
+
+    fn node(&mut self, event: Event<'a>, start: Position, end: Position, depth: u64) -> Result<Node, Diagnostic> {
+        let (nodes_before, deepest_before) = (self.nodes, std::mem::replace(&mut self.deepest, 0));
+        self.reach(depth, start)?;
+        self.nodes += 1;
+        let (anchor, tag, kind, end) = match event {
+            Event::Scalar(text, style, anchor, tag) => {
+                (anchor, tag, Kind::Scalar { text: Name::new(text), plain: style == ScalarStyle::Plain }, end)
+            }
+            Event::SequenceStart(anchor, tag) => self.list(depth).map(|(kind, end)| (anchor, tag, kind, end))?,
+            Event::MappingStart(anchor, tag) => self.map(depth).map(|(kind, end)| (anchor, tag, kind, end))?,
+            Event::Alias(anchor) => {
+                self.deepest = deepest_before;
+                return self.alias(anchor, start, depth);
+            }
+            _ => return Err(self.error(start, "a value is missing here").remedy("the file looks cut off")),
+        };
+        let node = Node { start, end, tag: tag.as_deref().map(tag_name), kind };
+        if anchor != 0 {
+            let (nodes, height) = (self.nodes - nodes_before, self.deepest - depth);
+            self.anchors.insert(anchor, Anchored { node: node.clone(), nodes, height });
+        }
+        self.deepest = self.deepest.max(deepest_before);
+        Ok(node)
+    }
+
+    fn reach(&mut self, depth: u64, at: Position) -> Result<(), Diagnostic> {
+        self.deepest = self.deepest.max(depth);
+        if depth > DEPTH.get() {
+            let message = format!("values are nested more than {} deep", DEPTH.get());
+            return Err(self.error(at, message).remedy(DEPTH.how_to_raise()));
+        }
+        Ok(())
+    }
+
+    fn alias(&mut self, anchor: usize, at: Position, depth: u64) -> Result<Node, Diagnostic> {
+        let Some(Anchored { node, nodes, height }) = self.anchors.get(&anchor) else {
+            return Err(self.error(at, "this alias stands inside its own anchor").remedy("write the value out"));
+        };
+        let (node, height) = (node.clone(), *height);
+        self.nodes += nodes;
+        self.aliased += nodes;
+        if self.aliased > ALIASED_NODES.get() {
+            let message = format!("aliases stand for more than {} values", ALIASED_NODES.get());
+            return Err(self.error(at, message).remedy(ALIASED_NODES.how_to_raise()));
+        }
+        self.reach(depth + height, at)?;
+        Ok(node)
+    }
+
+    fn list(&mut self, depth: u64) -> Result<(Kind, Position), Diagnostic> {
+        let mut items = Vec::new();
+        loop {
+            match self.next()? {
+                (Event::SequenceEnd, _, end) => return Ok((Kind::List(items.into()), end)),
+                (event, start, end) => items.push(self.node(event, start, end, depth + 1)?),
+            }
+        }
+    }
+
+    fn map(&mut self, depth: u64) -> Result<(Kind, Position), Diagnostic> {
+        let mut entries = Vec::new();
+        let mut merges = false;
+        let end = loop {
+            let (event, start, end) = self.next()?;
+            if event == Event::MappingEnd {
+                break end;
+            }
+            let Kind::Scalar { text: key, plain } = self.node(event, start, end, depth + 1)?.kind else {
+                let error = self.error(start, "a key must be text, not a list or a map");
+                return Err(error.remedy("if this is text with brackets or braces, put it in quotes"));
+            };
+            let (event, value_start, value_end) = self.next()?;
+            let value = self.node(event, value_start, value_end, depth + 1)?;
+            let merge = plain && key == "<<";
+            merges |= merge;
+            entries.push((merge, Entry { key, start, value }));
+        };
+        if let Some(again) = repeated(&entries) {
+            let error = self.error(again.start, format!("the key `{}` stands twice in this map", again.key));
+            return Err(error.remedy("remove one of them; if this begins a new item of a list, put `- ` before it"));
+        }
+        let entries = if merges { self.merged(entries)? } else { entries.into_iter().map(|(_, it)| it).collect() };
+        Ok((Kind::Map(entries), end))
+    }
+
+    /// A map's own keys win over merged ones, and earlier merged maps over later ones.
+    fn merged(&self, written: Vec<(bool, Entry)>) -> Result<Arc<[Entry]>, Diagnostic> {
+        let mut taken: HashSet<Name> = written.iter().map(|(_, entry)| entry.key.clone()).collect();
+        let mut entries = Vec::new();
+        for (merge, entry) in written {
+            if !merge {
+                entries.push(entry);
+                continue;
+            }
+            for source in entry.value.list().unwrap_or(std::slice::from_ref(&entry.value)) {
+                let source = source.map().ok_or_else(|| {
+                    self.error(entry.start, "`<<` takes a map or a list of maps").remedy("write `<<: *anchor`")
+                })?;
+                entries.extend(source.iter().filter(|entry| taken.insert(entry.key.clone())).cloned());
+            }
+        }
+        Ok(entries.into())
+    }
+
+    fn error(&self, at: Position, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(&self.file.path, message).at(at.line, at.column)
+    }
+
+    fn malformed(&self, error: &ScanError) -> Diagnostic {
+        let at = position(error.marker());
+        let line = self.file.text.lines().nth(error.marker().line().saturating_sub(1));
+        let remedy = match line {
+            None => "the file looks cut off; close its brackets and quotes",
+            Some(line) if line.trim_start_matches(' ').starts_with('\t') => "indent with spaces, not tabs",
+            Some(line) if line.contains("${") => "put text that holds `${...}` in quotes",
+            Some(_) => "check the indentation, brackets and quotes here and just above; quote text that holds `: `",
+        };
+        self.error(at, format!("this is not valid YAML: {}", error.info())).remedy(remedy)
+    }
+}
+
+fn repeated(entries: &[(bool, Entry)]) -> Option<&Entry> {
+    let mut own = entries.iter().filter(|(merge, _)| !merge).map(|(_, entry)| entry);
+    if entries.len() <= 8 {
+        let all = own.clone();
+        return own.enumerate().find(|(i, entry)| all.clone().take(*i).any(|it| it.key == entry.key)).map(|it| it.1);
+    }
+    let mut seen = HashSet::new();
+    own.find(|entry| !seen.insert(&entry.key))
+}
+
+fn position(marker: &Marker) -> Position {
+    Position { line: marker.line() as u32, column: marker.col() as u32 + 1 }
+}
+
+fn tag_name(tag: &Tag) -> Name {
+    let handle = if tag.is_yaml_core_schema() { "!!" } else { &tag.handle };
+    runthrough_core::format_name!("{handle}{}", tag.suffix)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(text: &str) -> Result<Node, Diagnostic> {
+        parse(&SourceFile::new("a.yaml", text))
+    }
+
+    #[test]
+    fn scalars_follow_the_core_schema() {
+        let node = read("[on, 010, 1_000, ~, 1e3, '5', 0x1F, 3000000000, inf, !!str 7, 2024-01-01, -.5]").unwrap();
+        let expected = r#"["on", 10, "1_000", null, 1000.0, "5", 31, 3000000000, "inf", "7", "2024-01-01", -0.5]"#;
+        assert_eq!(node.value().to_string(), expected);
+    }
+
+    #[test]
+    fn own_keys_win_over_merged_ones() {
+        let node = read("a: &a {x: 1, y: 1}\nb: &b {y: 2, z: 2}\nc: {<<: [*a, *b], x: 3}").unwrap();
+        assert_eq!(node.get("c").unwrap().value().to_string(), "{y: 1, z: 2, x: 3}");
+    }
+
+    #[test]
+    fn nodes_know_their_tags_and_places() {
+        let node = read("é: 1\r\nb:\r\n  - !ref vars.x\r\nc:\r\n").unwrap();
+        let item = &node.get("b").unwrap().list().unwrap()[0];
+        assert_eq!((item.tag.as_deref(), item.start.line), (Some("!ref"), 3));
+        assert!(node.get("c").unwrap().is_null());
+    }
+
+    #[test]
+    fn json_is_read_with_tabs_and_escapes() {
+        let node = read("{\n\t\"a\":[1,\t2],\n\t\"b\":\t\"\\u00e9\\/\"\n}").unwrap();
+        assert_eq!(node.value().to_string(), r#"{a: [1, 2], b: "é/"}"#);
+    }
+
+    #[test]
+    fn what_would_lose_content_or_never_end_is_refused() {
+        let laughs: String = (1..40).map(|i| format!("a{i}: &a{i} [*a{0}, *a{0}]\n", i - 1)).collect();
+        let chain: String = (1..200).map(|i| format!("a{i}: &a{i} [*a{}]\n", i - 1)).collect();
+        for (text, cause) in [
+            ("a: 1\na: 2".to_owned(), "twice"),
+            ("a: 1\n---\nb: 2".to_owned(), "second YAML document"),
+            ("a: &a [*a]".to_owned(), "its own anchor"),
+            (format!("a0: &a0 x\n{laughs}"), "aliases stand for more"),
+            (format!("a0: &a0 x\n{chain}"), "nested more than"),
+            ("a: [1, 2".to_owned(), "not valid YAML"),
+        ] {
+            let message = read(&text).unwrap_err().message;
+            assert!(message.contains(cause), "{message}");
+        }
+        assert!(read(&"[".repeat(100_000)).is_err());
+    }
+}
