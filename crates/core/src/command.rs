@@ -1,6 +1,6 @@
 //! The things that can be done to an engine.
 
-use crate::{InstanceId, ModelId, Name, NodeId, Period, ScopeId, Time, Value, Vars, WaitId};
+use crate::{Exchange, InstanceId, ModelId, Name, NodeId, Period, ScopeId, Time, Value, Vars, WaitId};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Command {
@@ -102,6 +102,10 @@ pub enum Delivery {
     Signal { name: Name },
     /// An event of Flowable's registry; the data is its payload.
     Event { key: Name },
+    /// One end of a message, for the monitors of a started choreography.
+    Exchange { within: InstanceId, event: Box<Exchange> },
+    /// No more messages follow in this choreography. The outcome lists what was left open, as texts.
+    Silence { within: InstanceId },
     /// A state machine's action, performed as the command's actor by a user with these properties.
     Action { to: InstanceId, name: Name, user: Vars, response: Option<Value> },
 }

@@ -34,6 +34,8 @@ pub enum FaultKind {
     Unreachable,
     /// The command makes no sense in this state.
     Misuse,
+    /// A participant's implementation did not do what the scenario or the model says.
+    Deviation,
 }
 
 impl Fault {

@@ -1,6 +1,6 @@
 //! What an engine waits for.
 
-use crate::{InstanceId, Name, NodeId, ScopeId, Time, Value};
+use crate::{Exchange, InstanceId, Name, NodeId, ScopeId, Time, Value};
 use std::sync::Arc;
 
 /// Within an instance, an older wait has a lower serial.
@@ -51,6 +51,8 @@ pub enum OfferKind {
     Activation,
     /// A case's user or generic event listener.
     Listener,
+    /// A message that a choreography's participant may send, or that is on its way to it.
+    Exchange(Arc<Exchange>),
     /// A state machine's action, for one actor.
     Action(Arc<Action>),
 }

@@ -89,6 +89,8 @@ pub enum NodeKind {
     State,
     /// A choreography's exchange of messages.
     Interaction,
+    /// A party to a choreography. It is never visited, so coverage leaves it out.
+    Participant,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
