@@ -53,6 +53,11 @@ pub struct Lent {
 /// A language's own kind of value. Two are the same when their type names and texts are.
 pub trait Object: Any + fmt::Debug + fmt::Display + Send + Sync {
     fn type_name(&self) -> &'static str;
+
+    /// The nearest plain value, such as the list of a set's elements.
+    fn plain(&self) -> Option<&Value> {
+        None
+    }
 }
 
 impl PartialEq for dyn Object {
@@ -136,10 +141,11 @@ impl Value {
         }
     }
 
-    /// What a JSON value holds; any other value itself.
+    /// What a JSON value holds, or an object's nearest plain value; any other value itself.
     pub fn plain(&self) -> &Value {
         match self {
             Value::Json(content) => content,
+            Value::Object(object) => object.plain().unwrap_or(self),
             other => other,
         }
     }

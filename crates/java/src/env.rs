@@ -1,0 +1,200 @@
+//! One evaluation: its way to the engine, its budget, and the variables that it may change in place.
+
+use crate::convert::{is_mutable, thaw};
+use crate::{Context, Raise, Res, Thrown, Val, walk};
+use runthrough_core::limits::Limit;
+use runthrough_core::{Dialect, Fault, FaultKind, Lent, Name, Time, Value};
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+
+static STEPS: Limit = Limit::new("RUNTHROUGH_MAX_SCRIPT_STEPS", 2_000_000);
+
+/// Handling this many characters or elements in bulk counts as one step.
+const BULK: usize = 64;
+
+/// Who calls: each language converts arguments and words errors in its own way.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Language {
+    Juel,
+    Groovy,
+    /// Camunda's JavaScript.
+    Graal,
+    /// Flowable's JavaScript.
+    Nashorn,
+}
+
+pub struct Env<'a> {
+    pub language: Language,
+    pub dialect: Dialect,
+    context: RefCell<&'a mut dyn Context>,
+    steps: Cell<u64>,
+    held: RefCell<Vec<Held>>,
+}
+
+/// A variable whose object the script holds.
+struct Held {
+    name: Name,
+    value: Value,
+    val: Val,
+}
+
+fn is_same(left: &Value, right: &Value) -> bool {
+    match (left, right) {
+        (Value::List(left), Value::List(right)) => Arc::ptr_eq(left, right),
+        (Value::Map(left), Value::Map(right)) => Arc::ptr_eq(left, right),
+        (Value::Json(left), Value::Json(right)) => Arc::ptr_eq(left, right),
+        _ => left == right,
+    }
+}
+
+impl<'a> Env<'a> {
+    #[inline]
+    pub fn new(context: &'a mut dyn Context, language: Language) -> Env<'a> {
+        let dialect = context.dialect();
+        Env { language, dialect, context: RefCell::new(context), steps: Cell::new(0), held: RefCell::default() }
+    }
+
+    pub fn is_flowable(&self) -> bool {
+        self.dialect == Dialect::Flowable
+    }
+
+    pub fn now(&self) -> Time {
+        self.context.borrow().now()
+    }
+
+    pub fn random(&self) -> u64 {
+        self.context.borrow_mut().random()
+    }
+
+    /// From 0 up to, but not including, 1.
+    pub fn random_fraction(&self) -> f64 {
+        (self.random() >> 11) as f64 / (1u64 << 53) as f64
+    }
+
+    pub fn thaw(&self, value: &Value) -> Val {
+        thaw(value, self.dialect)
+    }
+
+    #[inline]
+    fn ask<T>(&self, question: impl FnOnce(&mut dyn Context) -> Result<T, Thrown>) -> Res<T> {
+        question(*self.context.borrow_mut()).map_err(|thrown| Raise::of_engine(thrown, self.dialect))
+    }
+
+    /// What a bare name means to the engine.
+    #[inline]
+    pub fn lookup(&self, name: &str) -> Res<Option<Val>> {
+        Ok(self.ask(|context| context.lookup(name))?.map(|value| self.variable(name, value)))
+    }
+
+    /// A variable's object: the same one each time that it is read.
+    #[inline]
+    pub(crate) fn variable(&self, name: &str, value: Value) -> Val {
+        if !is_mutable(&value) {
+            return self.thaw(&value);
+        }
+        if let Some(held) = self.held.borrow().iter().find(|held| held.name == name && is_same(&held.value, &value)) {
+            return held.val.clone();
+        }
+        let val = self.thaw(&value);
+        self.hold(name, value, &val);
+        val
+    }
+
+    /// Notes that `val` is now the object of a variable that has this value.
+    pub(crate) fn hold(&self, name: &str, value: Value, val: &Val) {
+        let mut held = self.held.borrow_mut();
+        held.retain(|held| held.name != name);
+        if is_mutable(&value) {
+            held.push(Held { name: name.into(), value, val: val.clone() });
+        }
+    }
+
+    /// The value of an object that is about to become a variable, unless the engine would refuse it.
+    pub fn storable(&self, val: &Val) -> Res<Value> {
+        let value = val.freeze();
+        self.check()?;
+        if self.is_flowable() && !val.is_serializable() {
+            let message = format!("couldn't find a variable type that is able to serialize {val}");
+            return Err(Raise::of_engine(Thrown::Exception(message), self.dialect));
+        }
+        Ok(value)
+    }
+
+    pub fn store(&self, name: &str, val: &Val) -> Res<()> {
+        let value = self.storable(val)?;
+        self.hold(name, value.clone(), val);
+        self.ask(|context| context.store(name, value))
+    }
+
+    pub(crate) fn invoke(&self, target: Lent, method: &str, args: &[Value]) -> Res<Value> {
+        self.ask(|context| context.invoke(target, method, args))
+    }
+
+    /// The mocked result of `bean.method`, `function` or `Class.method`, if it has one.
+    pub fn mocked(&self, key: &str, args: &[Val], used: bool) -> Res<Option<Val>> {
+        let args: Vec<Value> = args.iter().map(Val::freeze).collect();
+        Ok(self.ask(|context| context.mocked(key, &args, used))?.map(|value| self.thaw(&value)))
+    }
+
+    /// Calls the application's code, which must have a mock.
+    pub fn call_out(&self, key: &str, args: &[Val], used: bool) -> Res<Val> {
+        self.mocked(key, args, used)?.ok_or_else(|| Raise::unmocked(key))
+    }
+
+    #[inline]
+    pub fn step(&self) -> Res<()> {
+        self.steps(1)
+    }
+
+    #[inline]
+    pub fn steps(&self, steps: u64) -> Res<()> {
+        self.steps.set(self.steps.get().saturating_add(steps));
+        if self.steps.get() > STEPS.get() {
+            let message = format!("the script has not ended after {} steps", STEPS.get());
+            let remedy = format!("look for an endless loop; {}", STEPS.how_to_raise());
+            return Err(Fault::new(FaultKind::Limit, message).remedy(remedy).into());
+        }
+        self.check()
+    }
+
+    /// Accounts for making or searching a text or collection of this size.
+    pub fn bulk(&self, size: usize) -> Res<()> {
+        if size as u64 > walk::SIZE.get() {
+            return Err(walk::too_large().into());
+        }
+        self.steps((size / BULK) as u64)
+    }
+
+    #[inline]
+    fn check(&self) -> Res<()> {
+        walk::take_fault().map_or(Ok(()), |fault| Err(fault.into()))
+    }
+
+    /// Ends the evaluation. Changes in place are stored also when it ends in an error, since a
+    /// BPMN error rolls nothing back.
+    #[inline]
+    pub fn finish<T>(&self, result: Res<T>) -> Res<T> {
+        if !self.held.borrow().is_empty() {
+            self.store_changes()?;
+        }
+        self.check().and(result)
+    }
+
+    fn store_changes(&self) -> Res<()> {
+        for Held { name, value, val } in self.held.take() {
+            // Camunda does not look for changes in Spin's values.
+            if !self.is_flowable() && matches!(value, Value::Json(_) | Value::Xml(_)) {
+                continue;
+            }
+            let changed = val.freeze();
+            self.check()?;
+            if is_same(&changed, &value) || changed == value {
+                continue;
+            }
+            if self.ask(|context| context.lookup(&name))?.is_some_and(|current| is_same(&current, &value)) {
+                self.ask(|context| context.store(&name, changed))?;
+            }
+        }
+        Ok(())
+    }
+}

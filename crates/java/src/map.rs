@@ -1,0 +1,193 @@
+//! Maps, in the order in which each of Java's kinds lists its keys.
+
+use crate::convert::{is_mutable, thaw};
+use crate::{Key, Raise, Res, Val, walk};
+use indexmap::IndexMap;
+use runthrough_core::{Dialect, Vars};
+use rustc_hash::FxBuildHasher;
+use std::cell::{Cell, RefCell};
+use std::cmp::Ordering;
+use std::rc::Rc;
+use std::sync::Arc;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum MapKind {
+    Linked,
+    Hash,
+    Tree,
+    Immutable,
+    /// What Groovy's `JsonSlurper` gives, which Java cannot serialize.
+    Lazy,
+    /// A JavaScript object that was handed to Java.
+    Script,
+}
+
+impl MapKind {
+    pub fn class(self) -> &'static str {
+        match self {
+            MapKind::Linked => "java.util.LinkedHashMap",
+            MapKind::Hash => "java.util.HashMap",
+            MapKind::Tree => "java.util.TreeMap",
+            MapKind::Immutable => "java.util.ImmutableCollections$MapN",
+            MapKind::Lazy => "org.apache.groovy.json.internal.LazyMap",
+            MapKind::Script => "a JavaScript object",
+        }
+    }
+
+    /// Puts entries from the order of insertion into that of iteration.
+    pub(crate) fn arrange<T>(self, entries: &mut Vec<T>, key: impl Fn(&T) -> &Val) {
+        match self {
+            MapKind::Hash => {
+                let buckets = (entries.len() * 4).div_ceil(3).next_power_of_two().max(16) as u32;
+                entries.sort_by_cached_key(|entry| {
+                    let hash = key(entry).hash_code() as u32;
+                    (hash ^ (hash >> 16)) & (buckets - 1)
+                });
+            }
+            MapKind::Tree => {
+                let order = |a: &T, b: &T| {
+                    key(a).compare_to(key(b)).unwrap_or_else(|_| key(a).class().cmp(&key(b).class())) == Ordering::Less
+                };
+                // Keys are unique, so an insertion by search keeps the order total whatever they are.
+                for entry in std::mem::take(entries) {
+                    let place = entries.partition_point(|placed| order(placed, &entry));
+                    entries.insert(place, entry);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+pub struct Map {
+    pub kind: MapKind,
+    /// What `entries` is filled from on first need.
+    source: RefCell<Option<(Arc<Vars>, Dialect)>>,
+    entries: RefCell<IndexMap<Key, Val, FxBuildHasher>>,
+    changes: Cell<u32>,
+}
+
+pub struct Entry {
+    pub key: Val,
+    pub value: RefCell<Val>,
+    /// The map that `setValue` writes to.
+    pub map: Option<Rc<Map>>,
+}
+
+impl Entry {
+    pub fn val(key: Val, value: Val, map: Option<Rc<Map>>) -> Val {
+        Val::Entry(Rc::new(Entry { key, value: RefCell::new(value), map }))
+    }
+
+    pub fn value(&self) -> Val {
+        self.value.borrow().clone()
+    }
+}
+
+impl Map {
+    pub fn new(kind: MapKind, entries: impl IntoIterator<Item = (Val, Val)>) -> Map {
+        let entries = RefCell::new(entries.into_iter().map(|(key, value)| (Key(key), value)).collect());
+        Map { kind, source: RefCell::new(None), entries, changes: Cell::new(0) }
+    }
+
+    pub(crate) fn of_frozen(entries: Arc<Vars>, dialect: Dialect) -> Map {
+        let source = RefCell::new(Some((entries, dialect)));
+        Map { kind: MapKind::Linked, source, entries: RefCell::default(), changes: Cell::new(0) }
+    }
+
+    /// The value that it was made from, while nothing can have changed it.
+    pub(crate) fn frozen(&self) -> Option<Arc<Vars>> {
+        self.source.borrow().as_ref().map(|(entries, _)| entries.clone())
+    }
+
+    fn thawed(&self) -> &RefCell<IndexMap<Key, Val, FxBuildHasher>> {
+        if let Some((entries, dialect)) = self.source.take() {
+            let entry = |(name, value)| (Key(Val::Str(Clone::clone(name))), thaw(value, dialect));
+            self.entries.replace(entries.iter().map(entry).collect());
+        }
+        &self.entries
+    }
+
+    pub fn len(&self) -> usize {
+        self.source.borrow().as_ref().map_or_else(|| self.entries.borrow().len(), |(entries, _)| entries.len())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Counts additions and removals, by which Java's iterators notice them.
+    pub fn changes(&self) -> u32 {
+        self.changes.get()
+    }
+
+    pub fn get(&self, key: &Val) -> Option<Val> {
+        if let (Some((entries, dialect)), Val::Str(name)) = (&*self.source.borrow(), key) {
+            let value = entries.get(name)?;
+            if !is_mutable(value) {
+                return Some(thaw(value, *dialect));
+            }
+        }
+        self.thawed().borrow().get(&Key(key.clone())).cloned()
+    }
+
+    pub fn field(&self, name: &str) -> Option<Val> {
+        self.get(&Val::str(name))
+    }
+
+    /// Sets a key and gives its former value.
+    pub fn put(&self, key: Val, value: Val) -> Res<Option<Val>> {
+        self.allow(&key)?;
+        let former = self.thawed().borrow_mut().insert(Key(key), value);
+        self.changes.set(self.changes.get().wrapping_add(u32::from(former.is_none())));
+        Ok(former)
+    }
+
+    pub fn remove(&self, key: &Val) -> Res<Option<Val>> {
+        self.allow(key)?;
+        let former = self.thawed().borrow_mut().shift_remove(&Key(key.clone()));
+        self.changes.set(self.changes.get().wrapping_add(u32::from(former.is_some())));
+        Ok(former)
+    }
+
+    pub fn clear(&self) -> Res<()> {
+        self.allow(&Val::Int(0))?;
+        self.thawed().take();
+        self.changes.set(self.changes.get().wrapping_add(1));
+        Ok(())
+    }
+
+    fn allow(&self, key: &Val) -> Res<()> {
+        match (self.kind, key) {
+            (MapKind::Immutable, _) => Err(Raise::bare("java.lang.UnsupportedOperationException")),
+            (MapKind::Tree, Val::Null) => Err(Raise::bare("java.lang.NullPointerException")),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn pairs(&self) -> Vec<(Val, Val)> {
+        let mut pairs = self.thawed().borrow().iter().map(|(key, value)| (key.0.clone(), value.clone())).collect();
+        self.kind.arrange(&mut pairs, |(key, _)| key);
+        pairs
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = Val> + use<> {
+        self.pairs().into_iter().map(|(key, _)| key)
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = Val> + use<> {
+        self.pairs().into_iter().map(|(_, value)| value)
+    }
+
+    pub fn entries(self: &Rc<Self>) -> Vec<Val> {
+        self.pairs().into_iter().map(|(key, value)| Entry::val(key, value, Some(self.clone()))).collect()
+    }
+}
+
+impl Drop for Map {
+    fn drop(&mut self) {
+        if !self.entries.get_mut().is_empty() {
+            walk::release(self.entries.take().into_iter().flat_map(|(key, value)| [key.0, value]));
+        }
+    }
+}
