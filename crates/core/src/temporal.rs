@@ -1,16 +1,329 @@
-//! Dates, times and durations other than Java's `Date`.
+//! Dates, times and durations other than Java's `Date`, with the range and spelling that FEEL gives them.
 
-use std::fmt;
+use crate::{Name, Period, Time};
+use jiff::{Timestamp, civil, tz::TimeZone};
+use std::{fmt, str::FromStr};
+
+/// Nanoseconds, the unit of times and durations here.
+pub const SECOND_NANOS: i64 = 1_000_000_000;
+pub const DAY_NANOS: i64 = 86_400 * SECOND_NANOS;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Temporal {
-    Date(jiff::civil::Date),
+    Date(Day),
+    /// Nanoseconds since midnight.
+    Time(i64, Zone),
+    DateTime(Day, i64, Zone),
+    /// A years and months duration.
+    Months(i64),
+    /// A days and time duration, in nanoseconds.
+    Duration(i128),
+}
+
+/// A calendar day. Its year has up to nine digits, far more than jiff's.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Day {
+    pub year: i32,
+    pub month: i8,
+    pub day: i8,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Zone {
+    Local,
+    /// Seconds ahead of UTC.
+    Offset(i32),
+    /// A name of the IANA database.
+    Named(Name),
+}
+
+/// The calendar repeats after 400 years, which have this many days.
+const CYCLE_DAYS: i64 = 146_097;
+const EPOCH: civil::Date = civil::date(1970, 1, 1);
+
+impl Day {
+    pub fn new(year: i64, month: i64, day: i64) -> Option<Day> {
+        let (month, day) = (i8::try_from(month).ok()?, i8::try_from(day).ok()?);
+        civil::Date::new(year.rem_euclid(400) as i16, month, day).ok()?;
+        (year.unsigned_abs() < 1_000_000_000).then_some(Day { year: year as i32, month, day })
+    }
+
+    /// A date with the same weekday, week and length of month.
+    pub fn twin(self) -> civil::Date {
+        civil::date(self.year.rem_euclid(400) as i16, self.month, self.day)
+    }
+
+    /// Days since 1970-01-01.
+    pub fn number(self) -> i64 {
+        i64::from(self.year.div_euclid(400)) * CYCLE_DAYS + self.twin().duration_since(EPOCH).as_hours() / 24
+    }
+
+    pub fn from_number(number: i64) -> Option<Day> {
+        let twin = EPOCH.checked_add(jiff::SignedDuration::from_hours(number.rem_euclid(CYCLE_DAYS) * 24)).ok()?;
+        let year = number.div_euclid(CYCLE_DAYS) * 400 + i64::from(twin.year());
+        Day::new(year, twin.month().into(), twin.day().into())
+    }
+
+    /// Ends on the month's last day where that month is too short.
+    pub fn plus_months(self, months: i64) -> Option<Day> {
+        let total = (i64::from(self.year) * 12 + i64::from(self.month) - 1).checked_add(months)?;
+        let first = Day::new(total.div_euclid(12), total.rem_euclid(12) + 1, 1)?;
+        Some(Day { day: self.day.min(first.twin().days_in_month()), ..first })
+    }
+
+    /// Nanoseconds since 1970 on a clock that shows this day and time.
+    pub fn at(self, time: i64) -> i128 {
+        i128::from(self.number()) * i128::from(DAY_NANOS) + i128::from(time)
+    }
+
+    fn parse(text: &str) -> Option<Day> {
+        let (sign, text) = text.strip_prefix('-').map_or((1, text), |rest| (-1, rest));
+        let (year, rest) = text.split_once('-')?;
+        let (month, day) = rest.split_once('-')?;
+        let width = if year.starts_with('0') { 4 } else { year.len().max(4) };
+        Day::new(sign * digits(year, width)?, digits(month, 2)?, digits(day, 2)?)
+    }
+}
+
+impl Zone {
+    pub const UTC: Zone = Zone::Offset(0);
+
+    pub fn offset(seconds: i64) -> Option<Zone> {
+        (seconds.unsigned_abs() <= 18 * 3600).then_some(Zone::Offset(seconds as i32))
+    }
+
+    /// Seconds ahead of UTC when clocks there show this; `None` for a local time.
+    pub fn offset_on(&self, day: Day, time: i64) -> Option<i32> {
+        match self {
+            Zone::Local => None,
+            Zone::Offset(seconds) => Some(*seconds),
+            Zone::Named(name) => {
+                let year = if day.year.abs() < 9000 { day.year } else { 2400 + day.year.rem_euclid(400) };
+                let midnight = civil::date(year as i16, day.month, day.day).at(0, 0, 0, 0);
+                let shown = midnight.checked_add(jiff::SignedDuration::from_nanos(time)).ok()?;
+                let instant = TimeZone::get(name).ok()?.to_timestamp(shown).ok()?;
+                Some((TimeZone::UTC.to_timestamp(shown).ok()?.as_second() - instant.as_second()) as i32)
+            }
+        }
+    }
+
+    /// What clocks there show so many nanoseconds after 1970 in UTC.
+    pub fn shows(&self, instant: i128) -> Option<Temporal> {
+        let offset = match self {
+            Zone::Local => 0,
+            Zone::Offset(seconds) => *seconds,
+            Zone::Named(name) => {
+                let cycle = i128::from(CYCLE_DAYS) * i128::from(DAY_NANOS);
+                let near = if instant.abs() < 17 * cycle { instant } else { cycle + instant.rem_euclid(cycle) };
+                TimeZone::get(name).ok()?.to_offset(Timestamp::from_nanosecond(near).ok()?).seconds()
+            }
+        };
+        let shown = instant.checked_add(i128::from(offset) * i128::from(SECOND_NANOS))?;
+        let day = Day::from_number(shown.div_euclid(DAY_NANOS.into()).try_into().ok()?)?;
+        Some(Temporal::DateTime(day, shown.rem_euclid(DAY_NANOS.into()) as i64, self.clone()))
+    }
+
+    /// Nothing, `Z`, `+01:00`, `@Europe/Paris`, or Java's `+01:00[Europe/Paris]`.
+    pub fn parse(text: &str) -> Option<Zone> {
+        let bracketed = || Some(text.strip_suffix(']')?.split_once('[')?.1);
+        if let Some(name) = text.strip_prefix('@').or_else(bracketed) {
+            return TimeZone::get(name).ok().map(|_| Zone::Named(name.into()));
+        }
+        let sign = match text.as_bytes() {
+            [] => return Some(Zone::Local),
+            [b'Z' | b'z'] => return Some(Zone::UTC),
+            [b'+', ..] => 1,
+            [b'-', ..] => -1,
+            _ => return None,
+        };
+        let offset = &text[1..];
+        Zone::offset(sign * clock_seconds(offset).or_else(|| clock_seconds(&format!("{offset}:00")))?)
+    }
+}
+
+impl Temporal {
+    /// The instant as a date and time in this zone.
+    pub fn of(time: Time, zone: &Zone) -> Option<Temporal> {
+        zone.shows(i128::from(time.0) * 1_000_000)
+    }
+
+    /// Nanoseconds since 1970 of a date (its midnight) or a date and time; without a zone, in UTC.
+    pub fn nanos(&self) -> Option<i128> {
+        match self {
+            Temporal::Date(day) => Some(day.at(0)),
+            Temporal::DateTime(day, time, zone) => {
+                Some(day.at(*time) - i128::from(zone.offset_on(*day, *time).unwrap_or(0)) * i128::from(SECOND_NANOS))
+            }
+            _ => None,
+        }
+    }
+
+    /// The same as [`nanos`](Self::nanos), on the virtual clock.
+    pub fn instant(&self) -> Option<Time> {
+        self.nanos()?.div_euclid(1_000_000).try_into().ok().map(Time)
+    }
+
+    /// A duration of either kind, on the virtual clock.
+    pub fn period(&self) -> Option<Period> {
+        match self {
+            Temporal::Months(months) => Some(Period { months: (*months).try_into().ok()?, millis: 0 }),
+            Temporal::Duration(nanos) => (nanos / 1_000_000).try_into().ok().map(Period::millis),
+            _ => None,
+        }
+    }
+}
+
+/// XML Schema's forms of a date, time, date and time, or duration, and `@` with a zone's name.
+impl FromStr for Temporal {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Temporal, String> {
+        let date_and_time = || {
+            let (day, time) = text.split_once('T')?;
+            let (day, (time, zone)) = (Day::parse(day)?, time_of_day(time)?);
+            let day = if time == DAY_NANOS { Day::from_number(day.number() + 1)? } else { day };
+            Some(Temporal::DateTime(day, time % DAY_NANOS, zone))
+        };
+        Day::parse(text)
+            .map(Temporal::Date)
+            .or_else(date_and_time)
+            .or_else(|| time_of_day(text).map(|(time, zone)| Temporal::Time(time % DAY_NANOS, zone)))
+            .or_else(|| duration(text))
+            .ok_or_else(|| format!("`{text}` is not a date, time or duration such as 2030-01-07, 09:00:00 or P1D"))
+    }
+}
+
+fn digits(text: &str, width: usize) -> Option<i64> {
+    (text.len() == width && text.bytes().all(|byte| byte.is_ascii_digit())).then(|| text.parse().ok())?
+}
+
+fn clock_seconds(text: &str) -> Option<i64> {
+    let (hour, rest) = text.split_once(':')?;
+    let (minute, second) = rest.split_once(':')?;
+    let (hour, minute, second) = (digits(hour, 2)?, digits(minute, 2)?, digits(second, 2)?);
+    (minute < 60 && second < 60).then_some(hour * 3600 + minute * 60 + second)
+}
+
+/// The nanoseconds after a leading point, and the rest of the text.
+fn fraction(text: &str) -> (i64, &str) {
+    let Some(text) = text.strip_prefix('.') else { return (0, text) };
+    let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    let padded = text[..text.len() - rest.len()].bytes().chain([b'0'; 9]).take(9);
+    (padded.fold(0, |nanos, digit| nanos * 10 + i64::from(digit - b'0')), rest)
+}
+
+fn time_of_day(text: &str) -> Option<(i64, Zone)> {
+    let (clock, rest) = text.split_at_checked(8)?;
+    let (nanos, zone) = fraction(rest);
+    let time = clock_seconds(clock)? * SECOND_NANOS + nanos;
+    (time <= DAY_NANOS).then_some((time, Zone::parse(zone)?))
+}
+
+fn duration(text: &str) -> Option<Temporal> {
+    let (sign, text) = text.strip_prefix('-').map_or((1, text), |rest| (-1, rest));
+    let text = text.strip_prefix('P').filter(|rest| !rest.is_empty() && !rest.ends_with('T'))?;
+    if let Some(months) = amount(text, &[('Y', 12), ('M', 1)]) {
+        return (sign * months).try_into().ok().map(Temporal::Months);
+    }
+    let (days, time) = text.split_once('T').unwrap_or((text, ""));
+    let time = amount(time, &[('H', 3600 * SECOND_NANOS), ('M', 60 * SECOND_NANOS), ('S', SECOND_NANOS)])?;
+    Some(Temporal::Duration(sign * (amount(days, &[('D', DAY_NANOS)])? + time)))
+}
+
+/// Adds up counts of these units, which come in order and at most once.
+fn amount(mut text: &str, units: &[(char, i64)]) -> Option<i128> {
+    let mut total = 0;
+    for (letter, size) in units {
+        let Some((count, rest)) = text.split_once(*letter) else { continue };
+        let (whole, part) = count.split_at(count.find('.').filter(|_| *letter == 'S').unwrap_or(count.len()));
+        let (nanos, "") = fraction(part) else { return None };
+        total += i128::from(digits(whole, whole.len())?) * i128::from(*size) + i128::from(nanos);
+        text = rest;
+    }
+    text.is_empty().then_some(total)
+}
+
+impl fmt::Display for Day {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{:04}-{:02}-{:02}", minus(self.year < 0), self.year.abs(), self.month, self.day)
+    }
+}
+
+impl fmt::Display for Zone {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Zone::Local => Ok(()),
+            Zone::Offset(0) => f.write_str("Z"),
+            Zone::Offset(offset) => {
+                let (sign, seconds) = (if *offset < 0 { '-' } else { '+' }, offset.abs());
+                write!(f, "{sign}{:02}:{:02}", seconds / 3600, seconds / 60 % 60)?;
+                if seconds % 60 == 0 { Ok(()) } else { write!(f, ":{:02}", seconds % 60) }
+            }
+            Zone::Named(name) => write!(f, "@{name}"),
+        }
+    }
 }
 
 impl fmt::Display for Temporal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let part = |count: u128, unit: char| if count == 0 { String::new() } else { format!("{count}{unit}") };
         match self {
-            Temporal::Date(date) => date.fmt(f),
+            Temporal::Date(day) => day.fmt(f),
+            Temporal::Time(time, zone) => {
+                let (seconds, decimals) = (time / SECOND_NANOS, decimals((time % SECOND_NANOS) as u128));
+                write!(f, "{:02}:{:02}:{:02}{decimals}{zone}", seconds / 3600, seconds / 60 % 60, seconds % 60)
+            }
+            Temporal::DateTime(day, time, zone) => write!(f, "{day}T{}", Temporal::Time(*time, zone.clone())),
+            Temporal::Months(0) => f.write_str("P0M"),
+            Temporal::Months(months) => {
+                let count = u128::from(months.unsigned_abs());
+                write!(f, "{}P{}{}", minus(*months < 0), part(count / 12, 'Y'), part(count % 12, 'M'))
+            }
+            Temporal::Duration(0) => f.write_str("PT0S"),
+            Temporal::Duration(nanos) => {
+                let (seconds, rest) = (nanos.unsigned_abs() / 1_000_000_000, nanos.unsigned_abs() % 1_000_000_000);
+                let mut time = part(seconds / 3600 % 24, 'H') + &part(seconds / 60 % 60, 'M');
+                if seconds % 60 != 0 || rest != 0 {
+                    time += &format!("{}{}S", seconds % 60, decimals(rest));
+                }
+                let separator = if time.is_empty() { "" } else { "T" };
+                write!(f, "{}P{}{separator}{time}", minus(*nanos < 0), part(seconds / 86_400, 'D'))
+            }
         }
+    }
+}
+
+fn minus(negative: bool) -> &'static str {
+    if negative { "-" } else { "" }
+}
+
+fn decimals(nanos: u128) -> String {
+    format!(".{nanos:09}").trim_end_matches('0').trim_end_matches('.').to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_kind_prints_as_it_was_read() {
+        let texts = "-999999999-12-31 09:05:00.25+02:45 2030-01-07T09:00:00@Europe/Paris -P1Y2M P1DT2H0.5S PT0S";
+        for text in texts.split(' ') {
+            assert_eq!(text.parse::<Temporal>().unwrap().to_string(), text);
+        }
+    }
+
+    #[test]
+    fn a_day_and_its_number_agree() {
+        assert_eq!(Day::new(2030, 1, 7).unwrap().number(), Time::START.0 / 86_400_000);
+        for number in (-400_000..400_000).step_by(997) {
+            assert_eq!(Day::from_number(number).unwrap().number(), number);
+        }
+    }
+
+    #[test]
+    fn a_named_zone_follows_daylight_saving() {
+        let summer: Temporal = "2030-07-01T12:00:00@Europe/Paris".parse().unwrap();
+        assert_eq!(summer.instant(), "2030-07-01T10:00:00Z".parse().ok());
     }
 }
