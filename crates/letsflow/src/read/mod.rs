@@ -1,0 +1,105 @@
+//! From a file to a model: parse, validate, normalise, compile.
+
+mod library;
+mod normalise;
+pub mod tags;
+mod validate;
+
+use crate::js::Js;
+use crate::model::Model;
+use crate::{analyse, outline};
+use runthrough_core::{Name, Outline, Value};
+use runthrough_source::yaml::{self, Node, Position};
+use runthrough_source::{Diagnostic, Severity, SourceFile};
+use std::path::Path;
+
+/// A model's file as it was written, and what has been found wrong in it.
+pub struct Document<'a> {
+    pub file: &'a Path,
+    tree: Node,
+    pub value: Value,
+    pub findings: Vec<Diagnostic>,
+}
+
+/// The keys and positions that lead to a part of a document.
+pub type Route = [Name];
+
+pub fn route(parent: &Route, key: impl ToString) -> Vec<Name> {
+    parent.iter().cloned().chain([key.to_string().into()]).collect()
+}
+
+impl<'a> Document<'a> {
+    pub fn parse(file: &'a SourceFile) -> Result<Document<'a>, Diagnostic> {
+        let tree = yaml::parse(file)?;
+        Ok(Document { file: &file.path, value: tags::value(&tree), tree, findings: Vec::new() })
+    }
+
+    /// Where the part stands, or the nearest part above it that is in the file.
+    pub fn position(&self, route: &Route) -> Position {
+        let (mut node, mut position) = (&self.tree, self.tree.start);
+        for key in route {
+            let entry = node.map().and_then(|entries| entries.iter().find(|entry| entry.key == *key));
+            let item = || node.list()?.get(key.parse::<usize>().ok()?);
+            // Tags and the one-item spellings of lists make levels that the file does not have.
+            (node, position) =
+                entry.map(|e| (&e.value, e.start)).or(item().map(|i| (i, i.start))).unwrap_or((node, position));
+        }
+        position
+    }
+
+    pub fn report(&mut self, severity: Severity, route: &Route, message: impl Into<String>, remedy: impl Into<String>) {
+        let at = self.position(route);
+        let mut finding = Diagnostic::error(self.file, message).at(at.line, at.column).severity(severity);
+        finding.remedy = Some(remedy.into()).filter(|remedy| !remedy.is_empty());
+        if self.findings.last() != Some(&finding) {
+            self.findings.push(finding);
+        }
+    }
+
+    pub fn error(&mut self, route: &Route, message: impl Into<String>, remedy: impl Into<String>) {
+        self.report(Severity::Error, route, message, remedy);
+    }
+
+    pub fn warn(&mut self, route: &Route, message: impl Into<String>, remedy: impl Into<String>) {
+        self.report(Severity::Warning, route, message, remedy);
+    }
+
+    fn is_valid(&self) -> bool {
+        !self.findings.iter().any(Diagnostic::is_error)
+    }
+}
+
+/// Gives the file of a schema, by the model that names it and its path below `schemas/`.
+pub type SchemaFiles<'a> = dyn Fn(&Path, &str) -> Option<Result<SourceFile, Diagnostic>> + 'a;
+
+/// The model, unless the findings hold an error. `thorough` adds what only `check` reports.
+pub fn read(file: &SourceFile, schemas: &SchemaFiles, thorough: bool) -> (Option<(Model, Outline)>, Vec<Diagnostic>) {
+    let mut document = match Document::parse(file) {
+        Ok(document) => document,
+        Err(error) => return (None, vec![error]),
+    };
+    validate::validate(&mut document);
+    if !document.is_valid() {
+        return (None, document.findings);
+    }
+    let scenario = normalise::normalise(&document.value);
+    let library = library::load(&mut document, &scenario, schemas);
+    library::check_schemas(&mut document, &scenario, &library);
+    if !document.is_valid() {
+        return (None, document.findings);
+    }
+    let model = Model::new(scenario, library);
+    if thorough {
+        analyse::analyse(&mut document, &model);
+    }
+    let outline = outline::outline(&document, &model);
+    (Some((model, outline)), document.findings)
+}
+
+/// Where the transition at this position of a normalised state was written.
+pub fn transition_route(document: &Document, state: &Name, index: usize) -> Vec<Name> {
+    let written = document.value.at("states").at(state);
+    let own = written.get("transitions").map_or(usize::from(written.has("goto")), |list| list.items().len());
+    let (state, index) = if index < own { (state.clone(), index) } else { ("*".into(), index - own) };
+    route(&["states".into(), state, "transitions".into()], index)
+}
