@@ -10,4 +10,7 @@ pub struct Format {
     pub read: fn(&Path) -> Result<Suite, Vec<Diagnostic>>,
 }
 
-pub static FORMATS: &[Format] = &[];
+pub static FORMATS: &[Format] = &[
+    // YAML and JSON
+    Format { claims: crate::read::claims, read: crate::read_file },
+];

@@ -1,7 +1,19 @@
 //! Suites: what they are, how they are read, and how they run on any engine.
 
+mod coverage;
 mod formats;
+mod read;
+mod resolve;
+mod results;
+mod run;
 mod suite;
+mod words;
 
+pub use coverage::{Coverage, Marks, ModelCoverage, Tally};
 pub use formats::{FORMATS, Format};
+pub use read::{read_file, read_tree};
+pub use resolve::{Names, resolve};
+pub use results::*;
+pub use run::{Record, Runner, Trace};
 pub use suite::*;
+pub use words::*;

@@ -8,4 +8,4 @@ pub mod yaml;
 
 pub use diagnostic::{Diagnostic, Severity};
 pub use file::SourceFile;
-pub use nearest::nearest;
+pub use nearest::{edits, nearest};

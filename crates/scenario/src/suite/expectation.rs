@@ -33,6 +33,13 @@ pub enum Check {
     Called(CallTest),
 }
 
+impl Check {
+    /// Whether it asks what waits, which has an answer only once the engine has come to rest.
+    pub fn needs_rest(&self) -> bool {
+        matches!(self, Check::WaitingAt(_) | Check::Offer(..) | Check::Offers(..) | Check::Incident { .. })
+    }
+}
+
 /// A matcher on a named value: a variable, a property, a decision's result.
 #[derive(Debug, Clone)]
 pub struct Test {

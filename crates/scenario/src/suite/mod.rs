@@ -25,6 +25,8 @@ pub struct Suite {
     pub users: Users,
     pub scenarios: Vec<Scenario>,
     pub warnings: Vec<Diagnostic>,
+    /// The other files that were read for it, such as its examples.
+    pub sources: Vec<PathBuf>,
 }
 
 impl Suite {
@@ -39,6 +41,7 @@ impl Suite {
             users: Users::default(),
             scenarios: Vec::new(),
             warnings: Vec::new(),
+            sources: Vec::new(),
         }
     }
 }

@@ -1,7 +1,8 @@
 //! The steps of a scenario.
 
 use crate::{Expectation, ModelRef, NodeRef, Place, Test};
-use runthrough_core::{Answer, Given, Name, Period, Wording};
+use runthrough_core::{Answer, Given, Name, NodeId, Period, Wording};
+use std::fmt;
 
 #[derive(Debug, Clone)]
 pub struct Step {
@@ -21,6 +22,8 @@ pub struct Step {
     pub before: Vec<Step>,
     pub after: Vec<Step>,
     pub rejected: Option<Rejection>,
+    /// The nodes at which the engine may have to pause for this step; filled in when names are resolved.
+    pub activity: Vec<NodeId>,
 }
 
 impl Step {
@@ -37,7 +40,21 @@ impl Step {
             before: Vec::new(),
             after: Vec::new(),
             rejected: None,
+            activity: Vec::new(),
         }
+    }
+
+    /// The steps that the action itself holds.
+    pub fn inner(&self) -> &[Step] {
+        match &self.action {
+            Action::Call { steps, .. } | Action::Group { steps, .. } => steps,
+            _ => &[],
+        }
+    }
+
+    /// Whether this step, or any within or around it, is such a one.
+    pub fn any(&self, is_such: &dyn Fn(&Step) -> bool) -> bool {
+        is_such(self) || self.before.iter().chain(self.inner()).chain(&self.after).any(|step| step.any(is_such))
     }
 }
 
@@ -110,4 +127,36 @@ pub struct Rejection {
     pub status: Option<u16>,
     /// A part of the engine's message.
     pub reason: Option<Name>,
+}
+
+/// The step in a few words, for reports.
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(title) = &self.title {
+            return f.write_str(title);
+        }
+        let (verb, object): (&str, &str) = match &self.action {
+            Action::Start { model, .. } => ("start", &model.text),
+            Action::Work(node, Answer::Claim) => ("claim", &node.text),
+            Action::Work(node, Answer::Fail { .. }) => ("fail", &node.text),
+            Action::Work(node, Answer::Throw { .. } | Answer::Escalate { .. }) => ("throw", &node.text),
+            Action::Work(node, _) => ("complete", &node.text),
+            Action::Timer(node) => ("timer", &node.text),
+            Action::Activate(node) => ("activate", &node.text),
+            Action::Occur(node) => ("occur", &node.text),
+            Action::Message { name, .. } => ("message", name),
+            Action::Signal { name, .. } => ("signal", name),
+            Action::Event { key, .. } => ("event", key),
+            Action::At { node, .. } => ("at", &node.text),
+            Action::User(name) => ("user", name),
+            Action::Call { node, .. } => ("call", &node.text),
+            Action::Decide { model, .. } => ("decide", &model.text),
+            Action::Group { name, .. } => ("group", name),
+            Action::Wait(_) => return f.write_str("wait"),
+            Action::WaitFor(_) => return f.write_str("wait_for"),
+            Action::Set => return f.write_str("set"),
+            Action::Expect(_) => return f.write_str("expect"),
+        };
+        write!(f, "{verb}: {object}")
+    }
 }

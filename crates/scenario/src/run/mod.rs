@@ -1,0 +1,259 @@
+//! Runs one scenario on any engine. It asks the engine for abilities, never for its kind.
+
+mod call;
+mod check;
+mod drive;
+mod incident;
+mod offer;
+mod pause;
+mod situation;
+mod start;
+mod step;
+mod trace;
+
+pub use trace::Trace;
+
+use crate::{Account, Failure, Place, Scenario, Script, Step};
+use incident::Raised;
+use pause::{Held, Need};
+use runthrough_core::{
+    Catalog, Cell, Detail, Engine, Fault, FaultKind, InstanceId, Mocks, Name, NodeId, Platform, Reply, ScopeId, Setup,
+    Time, Users,
+};
+use std::time::{Duration, SystemTime};
+
+/// Runs the scenarios of one resolved suite.
+#[derive(Clone, Copy)]
+pub struct Runner<'s> {
+    pub platform: &'s dyn Platform,
+    pub users: &'s Users,
+    /// How long to go on looking for what a step needs, where the engine works in real time.
+    pub patience: Duration,
+}
+
+/// What a run leaves behind. Use one for many runs, so that they need not allocate.
+#[derive(Debug, Default)]
+pub struct Record<'s> {
+    pub account: Account<'s>,
+    pub trace: Trace,
+}
+
+/// A step has failed, and the record says why.
+#[derive(Debug)]
+pub(crate) struct Failed;
+
+pub(crate) type Ran<T = ()> = Result<T, Failed>;
+
+impl<'s> Runner<'s> {
+    /// Does one of a scenario's runs, and says whether it passed.
+    pub fn run(&self, scenario: &'s Scenario, run: usize, record: &mut Record<'s>) -> bool {
+        let repeatable = self.attempt(scenario, run, Detail::Path, record);
+        if repeatable && !record.account.failures.is_empty() {
+            let mut again = Record::default();
+            self.attempt(scenario, run, Detail::Explained, &mut again);
+            // Explaining must never change a verdict.
+            let places =
+                |record: &Record<'s>| record.account.failures.iter().map(|it| it.place.clone()).collect::<Vec<_>>();
+            if places(&again) == places(record) {
+                *record = again;
+            }
+        }
+        record.account.failures.is_empty()
+    }
+
+    /// Says whether running it again would be harmless, alike and more telling.
+    fn attempt(&self, scenario: &'s Scenario, run: usize, detail: Detail, record: &mut Record<'s>) -> bool {
+        let (script, row) = scenario.run(run);
+        record.trace.clear();
+        record.account.steps.clear();
+        record.account.failures.clear();
+        record.account.warnings.clear();
+        record.account.situation = None;
+        if let Some(error) = &script.broken {
+            let place = Place { file: error.file.as_path().into(), line: error.line, column: error.column };
+            let fault = Fault { remedy: error.remedy.clone(), ..Fault::new(FaultKind::Misuse, &error.message) };
+            record.account.failures.push(Failure::of_fault(&place, fault));
+            return false;
+        }
+        let filled = script.mocks_have_slots.then(|| filled(&script.mocks, row));
+        let mocks = filled.as_ref().unwrap_or(&script.mocks);
+        let setup = Setup { clock: script.clock, mocks, users: self.users, stops: &script.stops, detail };
+        let engine = match self.platform.open(setup) {
+            Ok(engine) => engine,
+            Err(fault) => {
+                record.account.failures.push(Failure::of_fault(&scenario.place, fault));
+                return false;
+            }
+        };
+        let mut run = Run::new(*self, engine, scenario, (script, row), record);
+        // The record has the verdict.
+        _ = run.scenario();
+        // An endless loop would only take as long again.
+        let limited = run.record.account.failures.iter().any(|it| it.fault == Some(FaultKind::Limit));
+        run.engine.forking().is_some() && !limited
+    }
+}
+
+/// The mocks with this row's cells in their slots.
+fn filled(mocks: &Mocks, row: &[Cell]) -> Mocks {
+    let mut mocks = mocks.clone();
+    for turn in mocks.tasks.values_mut().flatten() {
+        turn.when.iter_mut().for_each(|(_, matcher)| *matcher = matcher.filled(row));
+        if let Reply::Output(values) | Reply::Throw { with: values, .. } = &mut turn.reply {
+            values.iter_mut().for_each(|(_, value)| *value = value.filled(row));
+        }
+    }
+    for turn in mocks.beans.values_mut().flatten() {
+        turn.args.iter_mut().flatten().for_each(|matcher| *matcher = matcher.filled(row));
+        turn.result = turn.result.filled(row);
+    }
+    mocks
+}
+
+/// One run in progress. `'s` is the suite's lifetime.
+pub(crate) struct Run<'s, 'r> {
+    engine: Box<dyn Engine + 'r>,
+    catalog: &'s Catalog,
+    users: &'s Users,
+    patience: Duration,
+    script: &'s Script,
+    row: &'s [Cell],
+    record: &'r mut Record<'s>,
+    /// What the enclosing steps have settled for the current one.
+    frame: Frame<'s>,
+    /// The instance that was started last.
+    latest: Option<InstanceId>,
+    named: Vec<(&'s Name, InstanceId)>,
+    /// The instance of the decision that was evaluated last.
+    decision: Option<InstanceId>,
+    /// Children that a `call` has driven.
+    driven: Vec<InstanceId>,
+    user: Option<&'s Name>,
+    held: Option<Held<'s>>,
+    raised: Vec<Raised<'s>>,
+    /// What `wait` has added to the time of an engine that has no clock of ours.
+    waited: i64,
+    /// Shown with any later failure.
+    notes: Vec<String>,
+}
+
+#[derive(Clone, Copy)]
+struct Frame<'s> {
+    place: &'s Place,
+    depth: u32,
+    /// The instance that `on` or `call` has picked.
+    instance: Option<InstanceId>,
+    /// The variables of the activity whose `before` or `after` is running.
+    scope: Option<ScopeId>,
+    actor: Option<&'s Name>,
+}
+
+impl<'s, 'r> Run<'s, 'r> {
+    fn new(
+        runner: Runner<'s>,
+        engine: Box<dyn Engine + 'r>,
+        scenario: &'s Scenario,
+        (script, row): (&'s Script, &'s [Cell]),
+        record: &'r mut Record<'s>,
+    ) -> Self {
+        Run {
+            engine,
+            catalog: runner.platform.catalog(),
+            users: runner.users,
+            patience: runner.patience,
+            script,
+            row,
+            record,
+            frame: Frame { place: &scenario.place, depth: 0, instance: None, scope: None, actor: None },
+            latest: None,
+            named: Vec::new(),
+            decision: None,
+            driven: Vec::new(),
+            user: None,
+            held: None,
+            raised: Vec::new(),
+            waited: 0,
+            notes: Vec::new(),
+        }
+    }
+
+    fn scenario(&mut self) -> Ran {
+        if !self.script.stops.is_empty() && self.engine.pausing().is_none() {
+            let pausing = self.script.steps.iter().find(|step| step.any(&|step| !step.activity.is_empty()));
+            self.frame.place = pausing.map_or(self.frame.place, |step| &step.place);
+            let fault = Fault::new(FaultKind::Unsupported, "this engine cannot pause for `at`, `before` or `after`");
+            return Err(self.fault(fault.remedy("check the state with an `expect` step instead")));
+        }
+        let verdict = self.steps(&self.script.steps, Need::Action).and_then(|()| self.finish());
+        if verdict.is_err() {
+            self.record.account.situation = Some(self.situation());
+        }
+        verdict
+    }
+
+    /// What is done after the last step.
+    fn finish(&mut self) -> Ran {
+        self.frame.place = self.script.steps.last().map_or(self.frame.place, |step: &'s Step| &step.place);
+        self.carry_on(Need::Action)?;
+        self.no_stray_incident(true)
+    }
+
+    fn fail(&mut self, failure: Failure) -> Failed {
+        self.record.account.failures.push(failure);
+        Failed
+    }
+
+    /// A failure of the current step.
+    fn failure(&self, message: impl Into<String>) -> Failure {
+        Failure::new(self.frame.place, message)
+    }
+
+    fn fault(&mut self, fault: Fault) -> Failed {
+        let at = fault.at;
+        let failure = self.located(Failure::of_fault(self.frame.place, fault), at);
+        self.fail(failure)
+    }
+
+    /// Adds the place in the model.
+    fn located(&self, failure: Failure, node: Option<NodeId>) -> Failure {
+        let Some(id) = node else { return failure };
+        let (node, file) = (&self.catalog[id], self.catalog[id.model].file.display());
+        failure.detail("at", format!("{} ({file}:{})", node.id, node.line))
+    }
+
+    /// Puts a question to the engine; a fault fails the step.
+    fn ask<T>(&mut self, question: impl FnOnce(&mut dyn Engine) -> Result<T, Fault>) -> Ran<T> {
+        question(&mut *self.engine).map_err(|fault| self.fault(fault))
+    }
+
+    fn now(&self) -> Time {
+        self.engine.clock().map(|clock| clock.now()).unwrap_or_else(|| {
+            let real = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+            Time(real.as_millis() as i64 + self.waited)
+        })
+    }
+
+    fn current(&self) -> Option<InstanceId> {
+        self.frame.instance.or(self.latest)
+    }
+
+    /// The instance that the step acts on.
+    fn instance(&mut self) -> Ran<InstanceId> {
+        self.current().ok_or_else(|| {
+            let failure = self.failure("no instance has been started").remedy("put a `start` step before this one");
+            self.fail(failure)
+        })
+    }
+
+    /// The variables that the step sees.
+    fn scope(&mut self) -> Ran<ScopeId> {
+        match self.frame.scope.or_else(|| self.lingering_scope()) {
+            Some(scope) => Ok(scope),
+            None => self.instance().map(InstanceId::scope),
+        }
+    }
+
+    fn actor(&self) -> Option<&'s Name> {
+        self.frame.actor.or(self.user)
+    }
+}
