@@ -1,6 +1,6 @@
 //! Tests on values, as suites write them.
 
-use crate::{Cell, Decimal, Given, Name, Time, Value, Vars};
+use crate::{Cell, Decimal, Given, Name, Temporal, Time, Value, Vars};
 use std::cmp::Ordering;
 use std::fmt;
 
@@ -205,7 +205,7 @@ fn equal(expected: &Value, actual: &Value, tolerance: f64) -> bool {
             covers(a, b, tolerance) && b.iter().all(|(name, value)| value.is_null() || a.contains(name))
         }
         // A suite has no other way to spell FEEL's times and durations.
-        (Value::Text(text), Value::Temporal(temporal)) => *text == temporal.to_string(),
+        (Value::Text(text), Value::Temporal(temporal)) => text.parse::<Temporal>().is_ok_and(|it| it == **temporal),
         (Value::Date(time), other @ Value::Temporal(_)) => instant(other) == Some(*time),
         (a, b) => match (a.as_f64(), b.as_f64()) {
             (Some(x), Some(y)) => {
@@ -241,7 +241,7 @@ fn instant(value: &Value) -> Option<Time> {
     match value {
         Value::Date(time) => Some(*time),
         Value::Text(text) => text.parse().ok(),
-        Value::Temporal(temporal) => temporal.to_string().parse().ok(),
+        Value::Temporal(temporal) => temporal.instant(),
         _ => None,
     }
 }
