@@ -3,6 +3,7 @@
 mod diagnostic;
 mod file;
 mod nearest;
+pub mod xmi;
 pub mod xml;
 pub mod yaml;
 
