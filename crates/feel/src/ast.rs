@@ -18,6 +18,8 @@ pub enum Expr {
     List(Vec<Expr>),
     /// Each entry sees those before it. A boxed context may end in a result, which is then its value.
     Context(Vec<(Name, Expr)>, Option<Box<Expr>>),
+    /// A context whose entries do not see one another: a row of a relation.
+    Row(Vec<(Name, Expr)>),
     Interval(Box<Interval>),
     /// A range with one end, such as `< 5`.
     Bound(Comparison, Box<Expr>),
@@ -126,6 +128,7 @@ pub struct Uses {
     pub variables: Vec<Name>,
     /// Called by name, and not built in.
     pub functions: Vec<Name>,
+    pub is_unsupported: bool,
     bound: Vec<Name>,
 }
 
@@ -188,11 +191,37 @@ impl Tests {
         self.parts().iter().flat_map(Test::operands).map(Expr::as_literal).collect()
     }
 
+    /// Like [`literals`](Self::literals), but it also looks into conditions such as `? > 1 and ? < 5`.
+    pub fn compared(&self) -> Option<Vec<&Value>> {
+        compared(self.parts().iter().flat_map(Test::operands))
+    }
+
     pub fn uses(&self) -> Uses {
         let mut uses = Uses::default();
         uses.all(self.parts().iter().flat_map(Test::operands));
         uses
     }
+}
+
+/// The literals in expressions that do nothing but compare them with `?`.
+fn compared<'a>(expressions: impl IntoIterator<Item = &'a Expr>) -> Option<Vec<&'a Value>> {
+    let mut pending: Vec<&Expr> = expressions.into_iter().collect();
+    let (mut found, mut next) = (Vec::new(), 0);
+    while let Some(expression) = pending.get(next).copied() {
+        match expression {
+            Expr::Literal(value) => found.push(value),
+            Expr::Name(name) if name == INPUT => {}
+            Expr::And(parts) | Expr::Or(parts) => pending.extend(parts),
+            Expr::Compare(_, left, right) => pending.extend([&**left, &**right]),
+            Expr::Between(parts) => pending.extend(parts.iter()),
+            Expr::In(value, tests) => {
+                pending.extend([&**value].into_iter().chain(tests.iter().flat_map(Test::operands)))
+            }
+            _ => return None,
+        }
+        next += 1;
+    }
+    Some(found)
 }
 
 impl Test {
@@ -213,7 +242,9 @@ impl Uses {
     fn expression(&mut self, expression: &Expr) {
         let outer = self.bound.len();
         match expression {
-            Expr::Literal(_) | Expr::Hosted(_) | Expr::Unsupported(_) => {}
+            Expr::Literal(_) | Expr::Hosted(_) => {}
+            Expr::Unsupported(_) => self.is_unsupported = true,
+            Expr::Row(entries) => self.all(entries.iter().map(|(_, entry)| entry)),
             Expr::Name(name) => {
                 if name != INPUT && !self.bound.contains(name) && !self.variables.contains(name) {
                     self.variables.push(name.clone());

@@ -38,6 +38,7 @@ impl Machine<'_> {
             Expr::Filter(list, condition) => self.filter(list, condition),
             Expr::List(items) => self.list(items),
             Expr::Context(entries, result) => self.scoped(|machine| machine.entries(entries, result.as_deref())),
+            Expr::Row(entries) => self.row(entries),
             Expr::Interval(interval) => self.interval(interval),
             Expr::Bound(comparison, end) => {
                 self.evaluate(end).and_then(|end| self.made(Range::bound(*comparison, end).into()))
@@ -98,6 +99,12 @@ impl Machine<'_> {
     fn list(&mut self, items: &[Expr]) -> Result<Value, Thrown> {
         let items = items.iter().map(|item| self.evaluate(item)).collect::<Result<Vec<_>, _>>()?;
         self.made(items.into())
+    }
+
+    fn row(&mut self, entries: &[(Name, Expr)]) -> Result<Value, Thrown> {
+        let entries = entries.iter().map(|(name, entry)| Ok((name.clone(), self.evaluate(entry)?)));
+        let row = entries.collect::<Result<Vars, Thrown>>()?;
+        self.made(row.into())
     }
 
     fn entries(&mut self, entries: &[(Name, Expr)], result: Option<&Expr>) -> Result<Value, Thrown> {
