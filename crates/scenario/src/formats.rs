@@ -13,4 +13,5 @@ pub struct Format {
 pub static FORMATS: &[Format] = &[
     // YAML and JSON
     Format { claims: crate::read::claims, read: crate::read_file },
+    Format { claims: crate::tck::claims, read: crate::tck::read },
 ];

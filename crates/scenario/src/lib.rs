@@ -7,6 +7,7 @@ mod resolve;
 mod results;
 mod run;
 mod suite;
+mod tck;
 mod words;
 
 pub use coverage::{Coverage, Marks, ModelCoverage, Tally};

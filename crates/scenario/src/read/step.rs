@@ -215,11 +215,11 @@ impl Reader {
             return Ok(rejected.then(Rejection::default));
         }
         if node.text().is_some() {
-            return Ok(Some(Rejection { status: None, reason: Some(self.text(node)?) }));
+            return Ok(Some(Rejection { reason: Some(self.text(node)?), ..Rejection::default() }));
         }
         let node = self.keyed(node, "`rejected`", &["status", "reason"])?;
         let status = self.unless_null(&node, "status", |reader, node| reader.number(node, "an HTTP status"))?;
-        Ok(Some(Rejection { status, reason: self.unless_null(&node, "reason", Self::text)? }))
+        Ok(Some(Rejection { status, reason: self.unless_null(&node, "reason", Self::text)?, is_optional: false }))
     }
 
     /// Refuses keys that would cancel each other.

@@ -83,7 +83,7 @@ impl<'s> Run<'s, '_> {
     }
 
     fn accepted(&mut self, step: &Step, result: Option<&Value>) -> Ran {
-        if step.rejected.is_none() {
+        if step.rejected.as_ref().is_none_or(|rejection| rejection.is_optional) {
             return Ok(());
         }
         let failure = crate::Failure::new(&step.place, format!("expected `{step}` to be refused, but it went through"));

@@ -115,8 +115,10 @@ impl<'s> Run<'s, '_> {
         let first_event = self.record.trace.events.len();
         let result = self.apply_alone(step, &command)?;
         self.decision = self.record.trace.since(first_event).first().map(|event| event.instance);
-        match (expected, &step.rejected) {
-            (Some(expected), None) => self.result(expected, &result.unwrap_or_default()),
+        match expected {
+            Some(expected) if step.rejected.is_none() || result.is_some() => {
+                self.result(expected, &result.unwrap_or_default())
+            }
             _ => Ok(()),
         }
     }

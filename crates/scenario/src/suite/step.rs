@@ -127,6 +127,8 @@ pub struct Rejection {
     pub status: Option<u16>,
     /// A part of the engine's message.
     pub reason: Option<Name>,
+    /// The step may also go through, and its result is then checked: the DMN TCK's "null or an error".
+    pub is_optional: bool,
 }
 
 /// The step in a few words, for reports.
