@@ -135,6 +135,18 @@ pub enum CodeKind {
     Bean,
 }
 
+impl Outline {
+    /// The key that a person would write to mock this code: the most specific that has no prefix.
+    pub fn mock_key<'a>(&self, code: &'a Code) -> Option<&'a Name> {
+        let has_prefix = |key: &Name| {
+            key.starts_with("call:")
+                || key.starts_with("topic:")
+                || key.split_once('/').is_some_and(|it| it.0 == self.key)
+        };
+        code.keys.iter().find(|key| !has_prefix(key)).or(code.keys.first())
+    }
+}
+
 impl Catalog {
     pub fn iter(&self) -> impl Iterator<Item = (ModelId, &Outline)> {
         (0..).map(ModelId).zip(&self.models)

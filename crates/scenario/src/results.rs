@@ -4,7 +4,7 @@ use crate::{Coverage, Place, Scenario, Step, Suite};
 use runthrough_core::{Catalog, Event, Fault, FaultKind, Name, Vars};
 use runthrough_source::Diagnostic;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 /// Takes the results of a run of suites, in the order of files, scenarios and rows.
@@ -164,6 +164,8 @@ pub struct Summary {
     pub errors: Vec<String>,
     /// How coverage fell short of the least that was asked for.
     pub shortfall: Option<String>,
+    /// The models, scripts and data files that were read.
+    pub sources: Vec<PathBuf>,
 }
 
 impl Summary {

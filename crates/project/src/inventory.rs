@@ -1,0 +1,116 @@
+//! Choosing among the project's models for a suite that names none.
+
+use crate::Project;
+use crate::find::tidy;
+use crate::platforms::notation_of;
+use runthrough_core::{ModelKind, Name};
+use runthrough_scenario::{Action, Suite};
+use runthrough_source::Diagnostic;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::RefCell;
+use std::path::PathBuf;
+
+/// What each of the project's model files defines, for choosing those of a suite that names none.
+pub(crate) struct Inventory {
+    usable: Vec<Item>,
+    /// Faults of the search itself; they may hide a model.
+    errors: Vec<Diagnostic>,
+    /// The first error of each file that cannot be used, with the keys that it may define.
+    broken: Vec<(Diagnostic, Vec<Name>)>,
+}
+
+struct Item {
+    path: PathBuf,
+    notation: usize,
+    keys: Vec<(Name, ModelKind)>,
+}
+
+impl Project {
+    pub(crate) fn inventory(&self) -> Inventory {
+        let found = self.find_models();
+        let mut inventory = Inventory { usable: Vec::new(), errors: found.errors, broken: Vec::new() };
+        for path in found.models.iter().map(|path| tidy(path)) {
+            let set = self.load_alone(&path);
+            let own = set.catalog().models.iter().filter(|outline| outline.file.starts_with(&path));
+            let keys: Vec<_> = own.map(|outline| (outline.key.clone(), outline.kind)).collect();
+            match (set.errors().find(|error| error.file.starts_with(&path)), set.files.models.first()) {
+                (Some(error), _) => inventory.broken.push((error.clone(), keys.into_iter().map(|it| it.0).collect())),
+                (None, Some(file)) => inventory.usable.push(Item { path, notation: notation_of(file), keys }),
+                (None, None) => {}
+            }
+        }
+        inventory
+    }
+}
+
+impl Inventory {
+    /// All usable models of the kind that the suite starts. Of two files with one key, the one nearer to it wins.
+    pub fn choose(&self, suite: &Suite) -> Result<Vec<PathBuf>, Vec<Diagnostic>> {
+        let named = named_models(suite);
+        let is_named = |item: &&Item| item.keys.iter().any(|(key, _)| named.contains(key));
+        let unusable = self.broken.iter().filter(|(_, keys)| keys.iter().any(|key| named.contains(key)));
+        let errors: Vec<_> = self.errors.iter().chain(unusable.map(|(error, _)| error)).cloned().collect();
+        if !errors.is_empty() {
+            return Err(errors);
+        }
+        let last = self.usable.iter().map(|item| item.notation).max();
+        let Some(notation) = self.usable.iter().find(is_named).map(|item| item.notation).or(last) else {
+            let error =
+                Diagnostic::error(&suite.file, "the suite names no models, and the project has none that can run");
+            return Err([error.remedy("list the model files under `models:`")]
+                .into_iter()
+                .chain(self.passed_over())
+                .collect());
+        };
+        let here = tidy(&suite.file);
+        let nearness = |item: &Item| here.components().zip(item.path.components()).take_while(|(a, b)| a == b).count();
+        let mut items: Vec<_> = self.usable.iter().filter(|item| item.notation == notation).collect();
+        items.sort_by_key(|item| std::cmp::Reverse(nearness(item)));
+        let mut owners: FxHashMap<&(Name, ModelKind), &Item> = FxHashMap::default();
+        let (mut chosen, mut tied) = (Vec::new(), FxHashSet::default());
+        for item in items {
+            match item.keys.iter().find_map(|key| Some((&key.0, *owners.get(key)?))) {
+                Some((key, owner)) if nearness(owner) == nearness(item) && named.contains(key) => {
+                    let (first, second) = (owner.path.display(), item.path.display());
+                    let error = Diagnostic::error(&suite.file, format!("both {first} and {second} define `{key}`"));
+                    return Err(vec![error.remedy("list the one that this suite tests under `models:`")]);
+                }
+                // Neither is guessed at: a call of that key stops and says that its callee is missing.
+                Some((_, owner)) if nearness(owner) == nearness(item) && !is_named(&owner) => {
+                    _ = tied.insert(&owner.path)
+                }
+                Some(_) => {}
+                None => {
+                    owners.extend(item.keys.iter().map(|key| (key, item)));
+                    chosen.push(item.path.clone());
+                }
+            }
+        }
+        chosen.retain(|path| !tied.contains(path));
+        chosen.sort();
+        Ok(chosen)
+    }
+
+    /// Why some files were left out; an unknown name may be theirs.
+    pub fn passed_over(&self) -> impl Iterator<Item = Diagnostic> {
+        self.broken.iter().take(5).map(|(error, _)| Diagnostic {
+            severity: runthrough_source::Severity::Warning,
+            message: format!("left out of the project's models: {}", error.message),
+            ..error.clone()
+        })
+    }
+}
+
+/// The keys that the suite's steps start or evaluate.
+fn named_models(suite: &Suite) -> FxHashSet<Name> {
+    let named = RefCell::new(FxHashSet::default());
+    for step in suite.scenarios.iter().flat_map(|scenario| &scenario.scripts).flat_map(|script| &script.steps) {
+        step.any(&|step| {
+            if let Action::Start { model, .. } | Action::Decide { model, .. } = &step.action {
+                named.borrow_mut().insert(model.text.clone());
+            }
+            false
+        });
+    }
+    named.into_inner()
+}

@@ -1,0 +1,53 @@
+//! A user's project: its settings, its files, and the jobs that span many of them.
+
+mod archive;
+mod check;
+mod config;
+mod find;
+mod inventory;
+mod models;
+pub mod parallel;
+mod platforms;
+mod prepare;
+mod resources;
+mod selection;
+mod testing;
+
+pub use check::{Checked, CheckedFile, Unmocked};
+pub use config::{CONFIG_FILE, Config};
+pub use find::{Found, is_suite_or_model, tidy};
+pub use models::{ModelFiles, ModelSet};
+pub use selection::{Selection, Shard};
+pub use testing::TestOptions;
+
+use runthrough_source::Diagnostic;
+use std::path::{Path, PathBuf};
+
+#[derive(Debug, Clone)]
+pub struct Project {
+    /// The folder of the settings, or else the one in which the user works.
+    pub root: PathBuf,
+    pub config: Config,
+    /// The files and folders that the user has named; none stands for the whole project.
+    pub paths: Vec<PathBuf>,
+}
+
+impl Project {
+    /// The project that these paths lie in: that of the nearest `runthrough.toml` at or above the first.
+    pub fn open(paths: &[PathBuf]) -> Result<Project, Diagnostic> {
+        let first = paths.first().map_or(Path::new("."), PathBuf::as_path);
+        let first = first.canonicalize().unwrap_or_else(|_| first.to_owned());
+        let folder = if first.is_dir() { &first } else { first.parent().unwrap_or(&first) };
+        let (root, config) = match folder.ancestors().find(|folder| folder.join(CONFIG_FILE).is_file()) {
+            Some(root) => (tidy(root), Config::read(&tidy(&root.join(CONFIG_FILE)))?),
+            None if tidy(folder).is_relative() => (PathBuf::from("."), Config::default()),
+            None => (folder.to_owned(), Config::default()),
+        };
+        Ok(Project { root, config, paths: paths.to_vec() })
+    }
+}
+
+/// Whether the variable `CI` is set, as such servers do.
+pub fn in_continuous_integration() -> bool {
+    std::env::var("CI").is_ok_and(|value| !matches!(value.to_lowercase().as_str(), "" | "0" | "false"))
+}

@@ -1,0 +1,60 @@
+//! Getting suites ready to run: each set of models is loaded once, and all names are resolved.
+
+use crate::{ModelFiles, ModelSet, Project, parallel};
+use runthrough_core::Dialect;
+use runthrough_scenario::{Names, Suite, resolve};
+use runthrough_source::Diagnostic;
+use rustc_hash::FxHashMap;
+use std::cell::LazyCell;
+use std::path::PathBuf;
+
+pub(crate) struct Prepared {
+    pub sets: Vec<ModelSet>,
+    /// For each suite, the position of its set, or why it cannot run.
+    pub suites: Vec<Result<usize, Vec<Diagnostic>>>,
+}
+
+impl Project {
+    /// `instead`, if not empty, takes the place of every suite's own models.
+    pub(crate) fn prepare(&self, suites: Vec<&mut Suite>, instead: &[PathBuf], jobs: usize) -> Prepared {
+        let inventory = LazyCell::new(|| self.inventory());
+        let mut wanted: FxHashMap<(Vec<PathBuf>, Option<Dialect>), usize> = FxHashMap::default();
+        let mut place = |suite: &Suite| {
+            let files = match &suite.models {
+                _ if !instead.is_empty() => self.model_paths(instead),
+                Some(paths) => self.model_paths(paths),
+                None => inventory.choose(suite)?,
+            };
+            let next = wanted.len();
+            Ok(*wanted.entry((files, suite.dialect)).or_insert(next))
+        };
+        let places: Vec<Result<usize, Vec<Diagnostic>>> = suites.iter().map(|suite| place(suite)).collect();
+        let mut wanted: Vec<_> = wanted.into_iter().collect();
+        wanted.sort_unstable_by_key(|(_, position)| *position);
+        let sets = parallel::map(jobs, wanted, |((files, dialect), _)| self.load(ModelFiles::read(&files), dialect));
+
+        let mentions: Vec<_> = sets.iter().map(|set| |word: &str| set.mentions(word)).collect();
+        let names: Vec<_> =
+            sets.iter().zip(&mentions).map(|(set, mentions)| Names::new(set.catalog(), mentions)).collect();
+        let uses_inventory = |suite: &&mut Suite| suite.models.is_none() && instead.is_empty();
+        let passed_over: Vec<_> =
+            if suites.iter().any(uses_inventory) { inventory.passed_over().collect() } else { Vec::new() };
+        let suites = parallel::map(jobs, suites.into_iter().zip(places), |(suite, place)| {
+            let set = place?;
+            let mut errors: Vec<_> = sets[set].errors().cloned().collect();
+            if errors.is_empty() {
+                errors = resolve(suite, &names[set]);
+            }
+            if errors.is_empty() {
+                return Ok(set);
+            }
+            if uses_inventory(&suite) {
+                errors.extend(passed_over.iter().cloned());
+            }
+            Err(errors)
+        });
+        drop(names);
+        drop(mentions);
+        Prepared { sets, suites }
+    }
+}

@@ -1,0 +1,256 @@
+//! Running all suites of a project.
+
+use crate::find::read_suite;
+use crate::selection::Pick;
+use crate::{ModelSet, Project, Selection, parallel};
+use runthrough_core::{Catalog, Fault, FaultKind};
+use runthrough_scenario::{
+    Account, Failure, Marks, Record, Reporter, Runner, Scenario, ScenarioResult, Status, Suite, Summary, Totals,
+};
+use runthrough_source::Diagnostic;
+use std::io;
+use std::num::NonZeroUsize;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+/// How many runs a thread takes at a time, at most; fewer where that would leave threads idle.
+const LARGEST_BATCH: usize = 512;
+
+#[derive(Debug, Clone, Default)]
+pub struct TestOptions {
+    pub selection: Selection,
+    /// In place of the suites' own.
+    pub models: Vec<PathBuf>,
+    pub jobs: Option<NonZeroUsize>,
+    /// The percentage that nodes, flows and rules must each reach.
+    pub min_coverage: Option<f64>,
+    /// Keep the steps of scenarios that pass, too.
+    pub keep_steps: bool,
+    /// Keep the steps and the trace of every scenario.
+    pub keep_traces: bool,
+    /// Make `only` an error, as it must be in continuous integration.
+    pub forbid_only: bool,
+}
+
+/// A suite file and what is to be done with it.
+struct Entry {
+    file: PathBuf,
+    suite: Result<Suite, Vec<Diagnostic>>,
+    picks: Vec<Pick>,
+    /// `None` if all is skipped, so that no models are needed.
+    set: Option<usize>,
+}
+
+struct Plan<'a> {
+    options: &'a TestOptions,
+    entries: Vec<Entry>,
+    sets: Vec<(ModelSet, Marks)>,
+    /// Some scenario says `only`.
+    exclusive: bool,
+}
+
+/// Some consecutive picks of one entry.
+struct Batch {
+    entry: usize,
+    picks: std::ops::Range<usize>,
+}
+
+impl Project {
+    /// Runs the suites. The calling thread does a share, and needs a stack of [`parallel::STACK_BYTES`].
+    pub fn test(&self, options: &TestOptions, reporter: &mut dyn Reporter) -> io::Result<Summary> {
+        let (began, jobs, mut summary) = (Instant::now(), self.jobs(options.jobs), Summary::default());
+        let plan = self.plan(options, jobs, &mut summary.errors);
+        let batches = plan.batches(jobs);
+        let mut totals = Totals::default();
+        let work = |index: usize| (&batches[index], plan.run(&batches[index]));
+        parallel::in_order(jobs, batches.len(), work, |(batch, results)| {
+            plan.report(batch, &results, &mut totals, &mut summary, reporter)
+        })?;
+        plan.sets.iter().for_each(|(set, marks)| summary.coverage.add(set.catalog(), marks));
+        summary.shortfall =
+            options.min_coverage.or(self.config.min_coverage).and_then(|least| shortfall(&summary, least));
+        let files = plan.sets.iter().flat_map(|(set, _)| set.files.models.iter().chain(&set.files.scripts));
+        let suites = plan.entries.iter().flat_map(|entry| &entry.suite);
+        let sources = suites.flat_map(|suite| suite.sources.iter().chain(suite.models.iter().flatten()));
+        summary.sources = files.map(|file| &file.path).chain(sources).cloned().collect();
+        summary.totals.time = began.elapsed();
+        reporter.finish(&summary)?;
+        Ok(summary)
+    }
+
+    /// How many threads to use.
+    pub fn jobs(&self, asked: Option<NonZeroUsize>) -> usize {
+        asked.or(self.config.jobs).or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+    }
+
+    fn plan<'a>(&self, options: &'a TestOptions, jobs: usize, errors: &mut Vec<String>) -> Plan<'a> {
+        let mut entries = self.entries(jobs);
+        let mut exclusive = false;
+        let mut matched = 0;
+        for entry in &mut entries {
+            let Ok(suite) = &entry.suite else { continue };
+            match suite.scenarios.iter().find(|scenario| scenario.only) {
+                Some(only) if options.forbid_only => {
+                    let error = only.place.error("`only` would leave the other scenarios untested, and CI is set");
+                    entry.suite = Err(vec![error.remedy("remove `only`")]);
+                }
+                only => {
+                    exclusive |= only.is_some();
+                    entry.picks = options.selection.pick(suite, &mut matched);
+                }
+            }
+        }
+        if entries.is_empty() {
+            let place = if self.paths.is_empty() { std::slice::from_ref(&self.root) } else { &self.paths };
+            let place = runthrough_scenario::listed(place.iter().map(|path| path.display()), 5);
+            errors.push(format!("no suite found in {place}: a suite is a file such as `order.test.yaml`, and `runthrough init` writes a first one"));
+        } else if matched == 0 && entries.iter().all(|entry| entry.suite.is_ok()) {
+            let narrowed = !options.selection.filters.is_empty() || !options.selection.tags.is_empty();
+            errors.push(
+                if narrowed { "no scenario fits the filters and tags" } else { "the suites have no scenarios" }.into(),
+            );
+        }
+        let mut plan = Plan { options, entries, sets: Vec::new(), exclusive };
+        self.load_for(&mut plan, jobs);
+        plan
+    }
+
+    fn entries(&self, jobs: usize) -> Vec<Entry> {
+        let found = self.find();
+        // A model that is named outright is a slip that must not pass in silence.
+        let named_models = found.models.into_iter().filter(|model| self.paths.contains(model));
+        let files = found.suites.into_iter().chain(found.others).chain(named_models);
+        let entry = |file, suite| Entry { file, suite, picks: Vec::new(), set: None };
+        let unreadable = found.errors.into_iter().map(|error| entry(error.file.clone(), Err(vec![error])));
+        unreadable.chain(parallel::map(jobs, files, |file| entry(file.clone(), read_suite(&file)))).collect()
+    }
+
+    fn load_for(&self, plan: &mut Plan<'_>, jobs: usize) {
+        let exclusive = plan.exclusive;
+        let has_work = |entry: &&mut Entry| {
+            let Ok(suite) = &entry.suite else { return false };
+            entry
+                .picks
+                .iter()
+                .any(|pick| skipped(&suite.scenarios[pick.scenario as usize], pick.run as usize, exclusive).is_none())
+        };
+        let mut active: Vec<_> = plan.entries.iter_mut().filter(has_work).collect();
+        let prepared =
+            self.prepare(active.iter_mut().flat_map(|entry| &mut entry.suite).collect(), &plan.options.models, jobs);
+        for (entry, outcome) in active.into_iter().zip(prepared.suites) {
+            match outcome {
+                Ok(set) => entry.set = Some(set),
+                Err(errors) => (entry.suite, entry.picks) = (Err(errors), Vec::new()),
+            }
+        }
+        plan.sets = prepared
+            .sets
+            .into_iter()
+            .map(|set| (Marks::new(set.catalog()), set))
+            .map(|(marks, set)| (set, marks))
+            .collect();
+    }
+}
+
+impl Plan<'_> {
+    /// A suite that cannot run has one empty batch, so that its errors come in their turn.
+    fn batches(&self, jobs: usize) -> Vec<Batch> {
+        let runs: usize = self.entries.iter().map(|entry| entry.picks.len()).sum();
+        let size = (runs / jobs.saturating_mul(8)).clamp(1, LARGEST_BATCH);
+        let mut batches = Vec::new();
+        for (index, entry) in self.entries.iter().enumerate() {
+            let count = entry.picks.len();
+            let starts = (0..count.max(usize::from(entry.suite.is_err()))).step_by(size);
+            batches.extend(starts.map(|start| Batch { entry: index, picks: start..count.min(start + size) }));
+        }
+        batches
+    }
+
+    fn run(&self, batch: &Batch) -> Vec<ScenarioResult<'_>> {
+        let entry = &self.entries[batch.entry];
+        let Ok(suite) = &entry.suite else { return Vec::new() };
+        let (mut record, mut began) = (Record::default(), Instant::now());
+        let result = |pick: &Pick| {
+            let (scenario, run) = (&suite.scenarios[pick.scenario as usize], pick.run as usize);
+            let (status, account) = match (skipped(scenario, run, self.exclusive), entry.set) {
+                (None, Some(set)) => self.run_one(suite, (scenario, run), &self.sets[set], &mut record),
+                (reason, _) => (Status::Skipped(reason.unwrap_or_default()), None),
+            };
+            let now = Instant::now();
+            ScenarioResult { scenario, run, status, time: now - std::mem::replace(&mut began, now), account }
+        };
+        entry.picks[batch.picks.clone()].iter().map(result).collect()
+    }
+
+    fn run_one<'s>(
+        &self,
+        suite: &'s Suite,
+        (scenario, run): (&'s Scenario, usize),
+        (set, marks): &'s (ModelSet, Marks),
+        record: &mut Record<'s>,
+    ) -> (Status<'s>, Option<Box<Account<'s>>>) {
+        let runner = Runner { platform: set.platform(), users: &suite.users, patience: Duration::ZERO };
+        let passed = catch_unwind(AssertUnwindSafe(|| runner.run(scenario, run, record))).unwrap_or_else(|_| {
+            let fault = Fault::new(FaultKind::Unsupported, "runthrough itself broke down in this scenario");
+            let failure =
+                Failure::of_fault(&scenario.place, fault.remedy("please report it, with the model and the suite"));
+            record.account.failures.push(failure);
+            false
+        });
+        marks.note(&record.trace.events);
+        let is_notable = !passed || scenario.run(run).0.keep_going || !record.account.warnings.is_empty();
+        let account = (is_notable || self.options.keep_steps || self.options.keep_traces).then(|| {
+            let trace = if self.options.keep_traces { std::mem::take(&mut record.trace.events) } else { Vec::new() };
+            Box::new(Account { trace, ..std::mem::take(&mut record.account) })
+        });
+        (if passed { Status::Passed } else { Status::Failed }, account)
+    }
+
+    /// `totals` are those of the batch's suite so far.
+    fn report(
+        &self,
+        batch: &Batch,
+        results: &[ScenarioResult<'_>],
+        totals: &mut Totals,
+        summary: &mut Summary,
+        reporter: &mut dyn Reporter,
+    ) -> io::Result<()> {
+        let entry = &self.entries[batch.entry];
+        let suite = match &entry.suite {
+            Ok(suite) => suite,
+            Err(errors) => {
+                summary.unusable += 1;
+                return reporter.unusable(&entry.file, errors);
+            }
+        };
+        if batch.picks.start == 0 {
+            reporter.begin_suite(suite, entry.set.map_or(&Catalog::default(), |set| self.sets[set].0.catalog()))?;
+        }
+        for result in results {
+            totals.count(result);
+            summary.totals.count(result);
+            let unreachable = result.failures().iter().find(|it| it.fault == Some(FaultKind::Unreachable));
+            if let Some(failure) = unreachable.filter(|_| summary.errors.is_empty()) {
+                summary.errors.push(failure.message.clone());
+            }
+            reporter.scenario(result)?;
+        }
+        if batch.picks.end == entry.picks.len() { reporter.end_suite(&std::mem::take(totals)) } else { Ok(()) }
+    }
+}
+
+/// The reason not to do this run, if there is one.
+fn skipped(scenario: &Scenario, run: usize, exclusive: bool) -> Option<&str> {
+    scenario.run(run).0.skip.as_deref().or((exclusive && !scenario.only).then_some("another scenario says `only`"))
+}
+
+fn shortfall(summary: &Summary, least: f64) -> Option<String> {
+    let tallies = summary.coverage.tallies();
+    if least > 0.0 && tallies.iter().all(|(_, tally)| tally.total == 0) {
+        return Some(format!("nothing was covered, but {least}% is required"));
+    }
+    let low = tallies.into_iter().filter(|(_, tally)| (tally.covered * 100) as f64 / (tally.total as f64) < least);
+    let low: Vec<_> = low.map(|(sort, tally)| format!("{}% of the {sort}", tally.percent())).collect();
+    (!low.is_empty()).then(|| format!("coverage is {}, but {least}% is required", low.join(" and ")))
+}

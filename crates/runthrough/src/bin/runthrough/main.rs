@@ -1,0 +1,49 @@
+//! The `runthrough` command. Each subcommand is a file beside this one.
+
+mod check;
+mod output;
+mod test;
+
+use clap::{Parser, Subcommand};
+use output::Output;
+use std::io;
+use std::process::ExitCode;
+
+/// Tests business process models: BPMN, DMN, CMMN, LetsFlow and choreographies.
+#[derive(Parser)]
+#[command(name = "runthrough", version, after_help = EXIT_STATUS)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    output: Output,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run suites
+    Test(test::Arguments),
+    /// Read models and suites without running them; list their faults and what needs a mock
+    Check(check::Arguments),
+}
+
+const EXIT_STATUS: &str =
+    "Exit status: 0 if all passed, 1 if a scenario or check failed, 2 if the command could not do its job.";
+
+fn main() -> ExitCode {
+    let Arguments { command, output } = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) => return output::bad_arguments(&error),
+    };
+    let status = runthrough_project::parallel::with_deep_stack(|| match command {
+        Command::Test(arguments) => test::run(&arguments, output),
+        Command::Check(arguments) => check::run(&arguments, output),
+    });
+    ExitCode::from(status.unwrap_or_else(|error| {
+        // Whoever closed the pipe has seen all that they want.
+        if error.kind() != io::ErrorKind::BrokenPipe {
+            eprintln!("error: cannot write the output: {error}");
+        }
+        2
+    }))
+}

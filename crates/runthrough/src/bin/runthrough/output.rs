@@ -1,0 +1,66 @@
+//! How every command prints.
+
+use clap::{Args, ColorChoice, ValueEnum};
+use runthrough::Diagnostic;
+use runthrough_report::{Painter, diagnostic_json};
+use serde_json::{Value as Json, json};
+use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
+use std::process::ExitCode;
+
+#[derive(Args, Clone, Copy)]
+pub struct Output {
+    /// With `json`, standard output is one JSON document and nothing else
+    #[arg(long, global = true, value_enum, default_value_t = Format::Text)]
+    pub format: Format,
+    /// When to use colours; `auto` respects NO_COLOR
+    #[arg(long, global = true, value_name = "WHEN", default_value_t = ColorChoice::Auto)]
+    color: ColorChoice,
+}
+
+#[derive(ValueEnum, Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+impl Output {
+    pub fn is_coloured(self) -> bool {
+        let refused = || {
+            std::env::var_os("NO_COLOR").is_some_and(|it| !it.is_empty())
+                || std::env::var("TERM").is_ok_and(|it| it == "dumb")
+        };
+        self.color == ColorChoice::Always || self.color == ColorChoice::Auto && io::stdout().is_terminal() && !refused()
+    }
+
+    /// Says why the command cannot do its job; returns the exit status.
+    pub fn give_up(self, error: &Diagnostic) -> io::Result<u8> {
+        match self.format {
+            Format::Json => print_json(&json!({"errors": [diagnostic_json(error)]}))?,
+            Format::Text => writeln!(io::stderr(), "{}", Painter::new(false).diagnostic(error).join("\n"))?,
+        }
+        Ok(2)
+    }
+}
+
+pub fn stdout() -> BufWriter<StdoutLock<'static>> {
+    BufWriter::with_capacity(64 << 10, io::stdout().lock())
+}
+
+pub fn print_json(document: &Json) -> io::Result<()> {
+    let mut out = stdout();
+    writeln!(out, "{document:#}")?;
+    out.flush()
+}
+
+/// Also prints the help and the version, which the parser hands over as errors.
+pub fn bad_arguments(error: &clap::Error) -> ExitCode {
+    let words: Vec<_> = std::env::args_os().collect();
+    let wants_json =
+        words.iter().any(|word| word == "--format=json") || words.windows(2).any(|it| it == ["--format", "json"]);
+    // If printing fails, there is nowhere left to say so.
+    _ = error.print();
+    if wants_json && error.use_stderr() {
+        _ = print_json(&json!({"errors": [{"message": error.to_string().lines().next()}]}));
+    }
+    ExitCode::from(if error.use_stderr() { 2 } else { 0 })
+}
