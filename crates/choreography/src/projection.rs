@@ -204,7 +204,9 @@ fn named(model: &Choreography, participant: ParticipantIx) -> FxHashMap<(Directi
         for direction in
             [Direction::Send, Direction::Receive].into_iter().filter(|end| message.end(*end) == participant)
         {
-            for name in [&message.signature.operation].into_iter().chain(&message.signature.aliases) {
+            // An event with no operation goes by its type alone.
+            let nameless = message.signature.message_type.as_ref().map(|_| Name::default());
+            for name in [&message.signature.operation].into_iter().chain(&message.signature.aliases).chain(&nameless) {
                 let messages = named.entry((direction, name.clone())).or_default();
                 messages.extend((messages.last() != Some(&index)).then_some(index));
             }

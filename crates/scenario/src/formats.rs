@@ -14,4 +14,6 @@ pub static FORMATS: &[Format] = &[
     // YAML and JSON
     Format { claims: crate::read::claims, read: crate::read_file },
     Format { claims: crate::tck::claims, read: crate::tck::read },
+    // pi4soa and Savara
+    Format { claims: crate::scn::claims, read: crate::scn::read_offline },
 ];

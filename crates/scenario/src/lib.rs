@@ -6,6 +6,7 @@ mod read;
 mod resolve;
 mod results;
 mod run;
+pub mod scn;
 mod suite;
 mod tck;
 mod words;

@@ -76,6 +76,8 @@ pub struct Account<'s> {
     /// How things stood at the first failure.
     pub situation: Option<Situation>,
     pub warnings: Vec<String>,
+    /// What the engine said of some steps that passed, by their position in `steps`, in order.
+    pub remarks: Vec<(usize, Name)>,
     /// The events that stand; empty unless they were asked for.
     pub trace: Vec<Event>,
 }
@@ -88,6 +90,8 @@ pub struct StepResult<'s> {
     pub passed: bool,
     /// How long the trace was when it began.
     pub first_event: usize,
+    /// How many failures there were when it began.
+    pub first_failure: usize,
 }
 
 #[derive(Debug, Clone, PartialEq)]

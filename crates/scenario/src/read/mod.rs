@@ -2,6 +2,7 @@
 
 mod data;
 mod examples;
+mod exchange;
 mod expect;
 mod include;
 mod matcher;

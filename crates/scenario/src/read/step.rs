@@ -29,6 +29,8 @@ pub(super) const VERBS: &[(&str, &[&str])] = &[
     ("activate", &["with", "where", "as", "on", "rejected"]),
     ("occur", &["with", "where", "as", "on", "rejected"]),
     ("decide", &["with", "result", "as", "rejected"]),
+    ("send", super::exchange::KEYS),
+    ("receive", super::exchange::KEYS),
     ("group", &["steps", "as", "on"]),
     ("include", &["with", "as", "on"]),
     ("expect", &["on"]),
@@ -63,7 +65,7 @@ impl Reader {
         let mut step = Step::new(self.at(verb.start), self.action(verb, node)?);
         match (verb.key.as_str(), node.get("with"), node.get("form")) {
             ("set", ..) => step.data = self.some_entries(&verb.value).and_then(|_| self.data(&verb.value))?,
-            ("call" | "include", ..) | (_, None, None) => {}
+            ("call" | "include" | "send" | "receive", ..) | (_, None, None) => {}
             (_, Some(_), Some(form)) => {
                 return Err(self.error(form, "a step takes `with` or `form`, not both").remedy("join them in one"));
             }
@@ -164,6 +166,7 @@ impl Reader {
                 let steps = steps.ok_or_else(|| self.error(step, "the group has no steps").remedy("add `steps:`"))?;
                 Action::Group { name: self.text(object)?, steps }
             }
+            "send" | "receive" => self.exchange(verb, step)?,
             "include" => self.include(object, step.get("with"))?,
             "expect" => Action::Expect(self.expectations(object)?),
             verb => unreachable!("the verb `{verb}` is listed but not read"),

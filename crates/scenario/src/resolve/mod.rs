@@ -1,5 +1,6 @@
 //! Ties a suite's names to its models, so that a misspelt one is an error before anything runs.
 
+mod exchange;
 mod names;
 
 pub use names::Names;
@@ -23,6 +24,7 @@ pub fn resolve(suite: &mut Suite, names: &Names<'_>) -> Vec<Diagnostic> {
             Resolver { names, mocks, users, instances: Vec::new(), stops: Vec::new(), errors: &mut errors };
         resolver.steps(&mut script.steps);
         script.stops = resolver.stops;
+        errors.extend(exchange::resolve(script, names.catalog));
         if errors.len() > MOST_ERRORS {
             errors = distinct(errors);
             if errors.len() > MOST_ERRORS {
@@ -136,7 +138,9 @@ impl Resolver<'_> {
                 expectations.iter_mut().for_each(|expectation| self.expectation(expectation));
                 Ok(Vec::new())
             }
-            Action::Wait(_) | Action::WaitFor(_) | Action::Set | Action::User(_) => Ok(Vec::new()),
+            Action::Exchange(_) | Action::Wait(_) | Action::WaitFor(_) | Action::Set | Action::User(_) => {
+                Ok(Vec::new())
+            }
         }
     }
 

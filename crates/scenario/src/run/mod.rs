@@ -3,6 +3,7 @@
 mod call;
 mod check;
 mod drive;
+mod exchange;
 mod incident;
 mod offer;
 mod pause;
@@ -68,6 +69,7 @@ impl<'s> Runner<'s> {
         record.account.steps.clear();
         record.account.failures.clear();
         record.account.warnings.clear();
+        record.account.remarks.clear();
         record.account.situation = None;
         if let Some(error) = &script.broken {
             let place = Place { file: error.file.as_path().into(), line: error.line, column: error.column };
@@ -184,7 +186,9 @@ impl<'s, 'r> Run<'s, 'r> {
             let fault = Fault::new(FaultKind::Unsupported, "this engine cannot pause for `at`, `before` or `after`");
             return Err(self.fault(fault.remedy("check the state with an `expect` step instead")));
         }
+        self.begin_conversation()?;
         let verdict = self.steps(&self.script.steps, Need::Action).and_then(|()| self.finish());
+        let verdict = verdict.and(self.end_conversations());
         if verdict.is_err() {
             self.record.account.situation = Some(self.situation());
         }

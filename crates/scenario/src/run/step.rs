@@ -24,7 +24,9 @@ impl<'s> Run<'s, '_> {
     fn step(&mut self, step: &'s Step, ahead: Need<'s>) -> Ran {
         let (outer, index) = (self.frame, self.record.account.steps.len());
         let first_event = self.record.trace.events.len();
-        self.record.account.steps.push(StepResult { step, depth: outer.depth, passed: false, first_event });
+        let first_failure = self.record.account.failures.len();
+        let result = StepResult { step, depth: outer.depth, passed: false, first_event, first_failure };
+        self.record.account.steps.push(result);
         self.frame.place = &step.place;
         self.frame.depth += 1;
         self.frame.actor = step.actor.as_ref().or(outer.actor);
@@ -60,7 +62,8 @@ impl<'s> Run<'s, '_> {
             }
             Action::At { node, skip } => self.at(step, node, *skip, ahead),
             Action::Call { node, steps } => self.call(step, node, steps, ahead),
-            Action::Wait(period) => self.between_hooks(step, ahead, |run, ahead| run.wait(*period, ahead)),
+            Action::Exchange(message) => self.between_hooks(step, ahead, |run, _| run.exchange(step, message)),
+            Action::Wait(period) => self.between_hooks(step, ahead, |run, ahead| run.wait(step, *period, ahead)),
             Action::WaitFor(tests) => self.between_hooks(step, ahead, |run, _| run.patiently(|run| run.vars(tests))),
             Action::Set => self.between_hooks(step, ahead, |run, ahead| run.set(step, ahead)),
             Action::User(name) => self.between_hooks(step, ahead, |run, _| {
@@ -92,12 +95,15 @@ impl<'s> Run<'s, '_> {
         self.steps(&step.after, ahead)
     }
 
-    fn wait(&mut self, period: Period, ahead: Need<'s>) -> Ran {
+    fn wait(&mut self, step: &'s Step, period: Period, ahead: Need<'s>) -> Ran {
         self.carry_on(Need::Action)?;
         let now = self.now();
         let until =
             now.plus(period).ok_or_else(|| self.fail(self.failure("this would move the clock past the year 9999")))?;
         self.waited += until.0 - now.0;
+        if self.script.conversation.is_some() {
+            return self.apply(&Verb::AdvanceTo(until).into()).and_then(|outcome| self.judge(step, outcome));
+        }
         self.come_to_rest(Some(until), ahead)
     }
 

@@ -1,9 +1,11 @@
 //! What every reader makes of a suite file, and what the runner takes.
 
+mod exchange;
 mod expectation;
 mod reference;
 mod step;
 
+pub use exchange::*;
 pub use expectation::*;
 pub use reference::*;
 pub use step::*;
@@ -21,6 +23,8 @@ pub struct Suite {
     pub key: Option<Name>,
     /// Paths as the working directory sees them; `None` asks for the project's models.
     pub models: Option<Vec<PathBuf>>,
+    /// In place of the project's models.
+    pub model_search: Option<ModelSearch>,
     pub dialect: Option<Dialect>,
     pub users: Users,
     pub scenarios: Vec<Scenario>,
@@ -37,6 +41,7 @@ impl Suite {
             name: Name::new(file.file_name().unwrap_or_default().to_string_lossy()),
             key: None,
             models: None,
+            model_search: None,
             dialect: None,
             users: Users::default(),
             scenarios: Vec::new(),
@@ -98,6 +103,8 @@ pub struct Script {
     pub mocks_have_slots: bool,
     /// A failed step does not end the run, so that every step gets a verdict.
     pub keep_going: bool,
+    /// There for a script that has `send` or `receive` steps, once names are resolved.
+    pub conversation: Option<Conversation>,
     /// Every stop that the steps may arm; filled in when names are resolved.
     pub stops: Vec<Stop>,
 }
@@ -114,6 +121,7 @@ impl Script {
             mock_keys: Arc::default(),
             mocks_have_slots: false,
             keep_going: false,
+            conversation: None,
             stops: Vec::new(),
         }
     }

@@ -1,6 +1,6 @@
 //! The steps of a scenario.
 
-use crate::{Expectation, ModelRef, NodeRef, Place, Test};
+use crate::{Expectation, MessageStep, ModelRef, NodeRef, Place, Test};
 use runthrough_core::{Answer, Given, Name, NodeId, Period, Wording};
 use std::fmt;
 
@@ -9,6 +9,8 @@ pub struct Step {
     pub place: Place,
     /// The step in its author's words, such as a Gherkin sentence; else reports describe the action.
     pub title: Option<Name>,
+    /// The id that its file gives it, for logs.
+    pub id: Option<Name>,
     pub action: Action,
     /// The variables or payload of an action that takes any.
     pub data: Vec<(Name, Given)>,
@@ -31,6 +33,7 @@ impl Step {
         Step {
             place,
             title: None,
+            id: None,
             action,
             data: Vec::new(),
             as_form: false,
@@ -87,6 +90,8 @@ pub enum Action {
         key: Name,
         opening: Opening,
     },
+    /// One end of a choreography's message.
+    Exchange(Box<MessageStep>),
     Wait(Period),
     WaitFor(Vec<Test>),
     At {
@@ -154,6 +159,7 @@ impl fmt::Display for Step {
             Action::Call { node, .. } => ("call", &node.text),
             Action::Decide { model, .. } => ("decide", &model.text),
             Action::Group { name, .. } => ("group", name),
+            Action::Exchange(message) => return message.event.fmt(f),
             Action::Wait(_) => return f.write_str("wait"),
             Action::WaitFor(_) => return f.write_str("wait_for"),
             Action::Set => return f.write_str("set"),

@@ -1,0 +1,99 @@
+//! Finds the choreography that a script's messages belong to, and checks their names against it.
+
+use crate::{Action, MessageStep, Place, Script, Step, suggestion};
+use runthrough_core::{Catalog, ModelId, ModelKind, Name, NodeKind, Outline};
+use runthrough_source::Diagnostic;
+use rustc_hash::FxHashSet;
+
+/// Sets up the script's conversation if it has messages, and returns their faults.
+pub(super) fn resolve(script: &mut Script, catalog: &Catalog) -> Vec<Diagnostic> {
+    let (mut messages, mut started) = (Vec::new(), Vec::new());
+    collect(&script.steps, &mut messages, &mut started);
+    let Some((first, _)) = messages.first() else { return Vec::new() };
+    // Thousands of sessions name the same few things.
+    let mut seen = FxHashSet::default();
+    let names = |(_, message): &(&Place, &MessageStep)| {
+        let event = &message.event;
+        seen.insert((event.participant.clone(), event.peer.clone(), event.operation.clone()))
+    };
+    let first = *first;
+    messages.retain(names);
+    let is_recorded = script.conversation.as_ref().is_some_and(|conversation| conversation.is_recorded);
+    let candidates = catalog.iter().filter(|(id, outline)| {
+        outline.kind == ModelKind::Choreography && (started.is_empty() || started.contains(id))
+    });
+    let fits: Vec<_> = candidates.map(|(id, outline)| Fit::new(id, outline, &messages)).collect();
+    let Some(best) = fits.iter().min_by_key(|fit| fit.misses()) else {
+        let error = first.error("this is a message of a choreography, but none of the models is one");
+        return vec![error.remedy("name a .cdm or .cdl file, or a .bpmn file that holds a choreography")];
+    };
+    let file = &catalog[best.model].file;
+    let rival = fits.iter().find(|fit| fit.misses() == best.misses() && catalog[fit.model].file != *file);
+    let errors = match rival.filter(|_| started.is_empty() && best.participants.is_empty()) {
+        Some(rival) => {
+            let message =
+                format!("the messages fit both {} and {}", file.display(), catalog[rival.model].file.display());
+            vec![first.error(message).remedy("name one of them as the model")]
+        }
+        None => best.participants.iter().chain(best.operations.iter().filter(|_| !is_recorded)).cloned().collect(),
+    };
+    script.conversation.get_or_insert_default().model = started.is_empty().then_some(best.model);
+    script.keep_going = true;
+    errors
+}
+
+fn collect<'s>(steps: &'s [Step], messages: &mut Vec<(&'s Place, &'s MessageStep)>, started: &mut Vec<ModelId>) {
+    for step in steps {
+        match &step.action {
+            Action::Exchange(message) => messages.push((&step.place, message)),
+            Action::Start { model, .. } => started.extend(model.ids.first()),
+            _ => {}
+        }
+        [&step.before[..], step.inner(), &step.after].into_iter().for_each(|steps| collect(steps, messages, started));
+    }
+}
+
+/// The names that one choreography lacks.
+struct Fit {
+    model: ModelId,
+    participants: Vec<Diagnostic>,
+    operations: Vec<Diagnostic>,
+}
+
+impl Fit {
+    /// Suggestions are dear, and nobody reads more.
+    const MOST: usize = 50;
+
+    fn new(model: ModelId, outline: &Outline, messages: &[(&Place, &MessageStep)]) -> Fit {
+        let of_kind = |kind| outline.nodes.iter().filter(move |node| node.kind == kind);
+        let names =
+            of_kind(NodeKind::Interaction).flat_map(|node| node.alias.iter().chain(&node.label).chain([&node.id]));
+        let operations: Vec<_> = names.map(Name::as_str).collect();
+        let known: FxHashSet<_> = operations.iter().copied().collect();
+        let parties =
+            Outline { nodes: of_kind(NodeKind::Participant).cloned().collect(), flows: Vec::new(), ..outline.clone() };
+        let mut fit = Fit { model, participants: Vec::new(), operations: Vec::new() };
+        for (place, MessageStep { event, participant, .. }) in messages {
+            for (name, place) in
+                [(&event.participant, participant)].into_iter().chain(event.peer.as_ref().map(|peer| (peer, *place)))
+            {
+                if parties.participant(name).is_none() && fit.participants.len() < Fit::MOST {
+                    let remedy = suggestion(name, parties.nodes.iter().map(|node| node.id.as_str()), "participants");
+                    let message = format!("{} has no participant `{name}`", outline.file.display());
+                    fit.participants.push(place.error(message).remedy(remedy));
+                }
+            }
+            let operation = event.operation.split_whitespace().collect::<Vec<_>>().join(" ");
+            if !known.contains(operation.as_str()) && fit.operations.len() < Fit::MOST {
+                let remedy = suggestion(&operation, operations.iter().copied(), "operations");
+                let message = format!("{} has no operation `{operation}`", outline.file.display());
+                fit.operations.push(place.error(message).remedy(remedy));
+            }
+        }
+        fit
+    }
+
+    fn misses(&self) -> (usize, usize) {
+        (self.participants.len(), self.operations.len())
+    }
+}
