@@ -1,0 +1,80 @@
+//! Why a real engine would not deploy a model whose elements could each be read.
+
+mod events;
+mod flows;
+mod nodes;
+
+use crate::model::Process;
+use crate::read::{NAMESPACE, Reader};
+use runthrough_runtime::Reading;
+use runthrough_source::nearest;
+use runthrough_source::xml::Node as Xml;
+use rustc_hash::FxHashSet;
+
+/// What the schema allows in a process or sub-process beside flow nodes and sequence flows.
+const BYSTANDERS: [&str; 33] = [
+    "association",
+    "auditing",
+    "categoryValueRef",
+    "completionCondition",
+    "correlationSubscription",
+    "dataInputAssociation",
+    "dataObject",
+    "dataObjectReference",
+    "dataOutputAssociation",
+    "dataStoreReference",
+    "documentation",
+    "extensionElements",
+    "group",
+    "humanPerformer",
+    "incoming",
+    "ioBinding",
+    "ioSpecification",
+    "laneSet",
+    "monitoring",
+    "multiInstanceLoopCharacteristics",
+    "outgoing",
+    "performer",
+    "potentialOwner",
+    "property",
+    "resourceRole",
+    "standardLoopCharacteristics",
+    "supportedInterfaceRef",
+    "supports",
+    "textAnnotation",
+    "callChoreography",
+    "choreographyTask",
+    "implicitThrowEvent",
+    "subChoreography",
+];
+
+pub fn process(reader: &mut Reader<'_, '_, '_>, process: &Process) {
+    for index in 0..=process.root() {
+        nodes::check(reader, process, index);
+        events::check(reader, process, index);
+    }
+    for index in 0..process.flows.len() {
+        flows::check(reader, process, index);
+    }
+}
+
+/// The schema wants every id once.
+pub fn identifiers(reading: &mut Reading<'_>, definitions: Xml<'_, '_>) {
+    let mut seen = FxHashSet::default();
+    for element in definitions.descendants().filter(|element| element.tag_name().namespace() == Some(NAMESPACE)) {
+        let is_extension = || element.ancestors().any(|ancestor| ancestor.has_tag_name("extensionElements"));
+        if element.attribute("id").is_some_and(|id| !seen.insert(id)) && !is_extension() {
+            reading.refuse(element, "another element has the same id", "give each element its own id");
+        }
+    }
+}
+
+/// A child of a scope that is neither a flow node nor a flow.
+pub fn foreign_element(reading: &mut Reading<'_>, element: Xml<'_, '_>) {
+    let tag = element.tag_name().name();
+    if !BYSTANDERS.contains(&tag) {
+        let known = ["userTask", "serviceTask", "sequenceFlow", "startEvent", "endEvent", "exclusiveGateway", "subProcess"];
+        let remedy = nearest(tag, known).map_or("remove it".to_owned(), |tag| format!("did you mean `{tag}`?"));
+        reading.refuse(element, format!("BPMN has no element `{tag}` in a process"), remedy);
+    }
+}

@@ -1,0 +1,57 @@
+//! Event sub-processes.
+
+use crate::model::{Element, Trigger};
+use crate::run::Run;
+use crate::state::{Role, TokenId};
+use runthrough_core::Vars;
+use runthrough_runtime::Step;
+
+impl Run<'_> {
+    #[inline]
+    pub(crate) fn subscribe_event_starts(&mut self, scope: TokenId) -> Step {
+        let starts = self.node_of(scope).scope().map(|scope| &scope.event_starts[..]).unwrap_or_default();
+        starts.iter().try_for_each(|start| self.subscribe(scope, *start))
+    }
+
+    /// Flowable has no subscription for a conditional start: it looks at the model each time.
+    pub(crate) fn unsubscribe_event_starts(&mut self, scope: TokenId) {
+        let process = self.process;
+        self.close_waits_at(scope, |node| match &process.node(node).element {
+            Element::Start(start) => match &start.trigger {
+                Trigger::Condition(condition) => process.rules.conditions_follow_variables || condition.expression.is_none(),
+                _ => true,
+            },
+            _ => false,
+        });
+    }
+
+    pub(super) fn start_event_sub_process(&mut self, scope: TokenId, start: u32) -> Step<TokenId> {
+        if self.process.node(start).interrupts() {
+            self.interrupt_scope(scope, None)?;
+        }
+        self.spawn_event_sub_process(scope, start)
+    }
+
+    pub(super) fn spawn_event_sub_process(&mut self, scope: TokenId, start: u32) -> Step<TokenId> {
+        let token = self.state.spawn(scope, self.process.node(start).parent, Role::Plain);
+        self.token_mut(token).number = Some(start);
+        self.start_triggered(token)?;
+        Ok(token)
+    }
+
+    /// Whether this scope is an event sub-process that runs beside its parent's own flow.
+    pub(crate) fn is_in_passing_event_sub_process(&self, scope: TokenId) -> bool {
+        let node = self.node_of(scope);
+        let is_passing = |start: &u32| !self.process.node(*start).interrupts();
+        node.is_event_sub_process() && node.scope().is_some_and(|scope| scope.starts.iter().any(is_passing))
+    }
+
+    /// Gives Camunda 8's catching event the variables that came with an error.
+    pub(super) fn hand_payload(&mut self, token: TokenId, event: u32, data: &Vars) {
+        if self.process.node(event).outputs.is_empty() {
+            self.set_variables(token, data);
+        } else {
+            self.token_mut(token).own = Some(data.clone().into());
+        }
+    }
+}

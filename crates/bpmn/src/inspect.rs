@@ -1,0 +1,39 @@
+//! Questions about an instance that change nothing.
+
+use crate::model::Process;
+use crate::state::{Phase, ROOT, State, TokenId};
+use runthrough_core::{NodeId, Time};
+use runthrough_runtime::{Digest, Ledger};
+
+impl State {
+    /// One entry for each token that `waiting_at` lists.
+    pub fn waiting(&self, process: &Process) -> impl Iterator<Item = NodeId> {
+        let waiting = self.tokens.iter().filter(|(_, token)| token.phase == Phase::Waiting);
+        waiting.map(|(_, token)| process.node_id(token.node))
+    }
+
+    /// Equal for instances that behave alike. `callee` gives the fingerprint of a called instance.
+    pub fn fingerprint(&self, ledger: &Ledger, now: Time, callee: &dyn Fn(runthrough_core::InstanceId) -> u128) -> u128 {
+        self.token_fingerprint(ROOT, ledger, now, callee)
+    }
+
+    fn token_fingerprint(
+        &self,
+        id: TokenId,
+        ledger: &Ledger,
+        now: Time,
+        callee: &dyn Fn(runthrough_core::InstanceId) -> u128,
+    ) -> u128 {
+        let token = &self.tokens[id];
+        let children = Digest::unordered(self.children(id).map(|child| self.token_fingerprint(child, ledger, now, callee)));
+        let waits = token.waits.iter().filter_map(|serial| ledger.waits.get(*serial));
+        let waits = Digest::unordered(waits.map(|wait| wait.fingerprint(now)));
+        let rare = token.rare.as_ref().map(|rare| {
+            Digest::of((&rare.finished, rare.callee.map(callee), &rare.task_vars, rare.total, &rare.gathered))
+        });
+        // The last end event is history until the instance has ended, and then part of its status.
+        let number = token.number.filter(|_| id != ROOT);
+        let vars = [&token.own, &token.carried].map(|vars| vars.as_deref().filter(|vars| !vars.is_empty()));
+        Digest::of((token.node, token.phase, token.role, number, vars, children, waits, rare))
+    }
+}

@@ -1,0 +1,170 @@
+//! The ways in which the engines differ, one named rule each.
+
+use runthrough_core::Dialect;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Rules {
+    /// Camunda 7 follows one token until it waits; the others take one step of each in turn.
+    pub depth_first: bool,
+    /// Camunda 8 rolls nothing back: what fails becomes an incident at its element.
+    pub failures_become_incidents: bool,
+
+    // Variables
+    /// In Camunda 7 only some activities have variables of their own, and a local variable of any
+    /// other lands on the branch or the enclosing scope. Flowable keeps it on the branch. In
+    /// Camunda 8 every element is a scope.
+    pub locals: Locals,
+    /// Camunda 7 evaluates the outgoing conditions before it runs end listeners and output mappings.
+    pub chooses_flows_first: bool,
+    /// Camunda 7 runs end listeners and output mappings also when an activity is cancelled.
+    pub cancelling_ends: bool,
+    /// In Camunda 8, the output mappings decide which of a job's or message's variables are kept.
+    pub outputs_filter_payload: bool,
+
+    // Flows and gateways
+    /// Camunda 8 looks at conditions only behind exclusive and inclusive gateways.
+    pub conditions_on_any_flow: bool,
+    /// Camunda 7 and Flowable count the tokens at a parallel join, whichever flows they came by.
+    /// Camunda 8 wants one from each flow, as the specification does.
+    pub joins_by_count: bool,
+    /// Camunda 7 decides an inclusive join only when a token arrives; the others look again when
+    /// everything has come to rest.
+    pub revisits_inclusive_joins: bool,
+    /// Flowable runs no end listeners on an exclusive gateway.
+    pub exclusive_gateway_ends_silently: bool,
+
+    // Events
+    /// Flowable creates boundary events after the activity's own logic has run.
+    pub boundaries_after_work: bool,
+    /// Flowable goes on from a triggered event at once, without the event's asynchronous start.
+    pub triggered_events_enter_at_once: bool,
+    /// In Camunda 7, interrupting a sub-process from inside also drops its boundary events.
+    pub interruption_drops_boundaries: bool,
+    /// Flowable stops listening for event sub-processes once the scope's own flow has ended.
+    pub event_sub_processes_end_with_main_flow: bool,
+    /// Flowable ends a non-interrupting event sub-process with the first token that ends in it.
+    pub first_end_closes_event_sub_process: bool,
+    /// Camunda evaluates conditional events whenever a variable changes; Flowable only on request.
+    pub conditions_follow_variables: bool,
+    /// Camunda 7 ends the token, as at a none end event; the others fail.
+    pub uncaught_error_ends_token: bool,
+    /// In Flowable, the error of a listener passes by the boundary events of its own activity.
+    pub listener_errors_skip_own_boundary: bool,
+    /// Camunda 7 catches a Java exception where the error code is the name of its class.
+    pub catches_exceptions_by_class: bool,
+    /// In Flowable, an error event sub-process in a sub-process removes only the branch that failed.
+    pub nested_error_start_spares_siblings: bool,
+    /// Camunda runs a call's output mappings also when an error or escalation leaves the callee.
+    pub raising_passes_outputs: bool,
+    /// Flowable goes on from a compensation throw event without waiting for the handlers.
+    pub waits_for_compensation: bool,
+
+    // Tasks and loops
+    /// Flowable tells a new task's assignment before its creation, and deletes it after completion.
+    pub assigns_before_creating: bool,
+    /// Flowable carries out an external worker's answer in a job, so its failure is an incident.
+    pub worker_answers_in_job: bool,
+    /// Camunda 7 sets no result variable when a script gives null.
+    pub script_null_is_no_result: bool,
+    /// Flowable runs a multi-instance activity's listeners once more for the loop as a whole.
+    pub loop_body_has_listeners: bool,
+    /// Camunda 8 counts `loopCounter` from 1, and shows the other counters only to the completion
+    /// condition, under its own names.
+    pub counts_loops_from_one: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Locals {
+    ScopeOrBranch,
+    Branch,
+    Element,
+}
+
+const CAMUNDA_7: Rules = Rules {
+    depth_first: true,
+    failures_become_incidents: false,
+    locals: Locals::ScopeOrBranch,
+    chooses_flows_first: true,
+    cancelling_ends: true,
+    outputs_filter_payload: false,
+    conditions_on_any_flow: true,
+    joins_by_count: true,
+    revisits_inclusive_joins: false,
+    exclusive_gateway_ends_silently: false,
+    boundaries_after_work: false,
+    triggered_events_enter_at_once: false,
+    interruption_drops_boundaries: true,
+    event_sub_processes_end_with_main_flow: false,
+    first_end_closes_event_sub_process: false,
+    conditions_follow_variables: true,
+    uncaught_error_ends_token: true,
+    listener_errors_skip_own_boundary: false,
+    catches_exceptions_by_class: true,
+    nested_error_start_spares_siblings: false,
+    raising_passes_outputs: true,
+    waits_for_compensation: true,
+    assigns_before_creating: false,
+    worker_answers_in_job: false,
+    script_null_is_no_result: true,
+    loop_body_has_listeners: false,
+    counts_loops_from_one: false,
+};
+
+const FLOWABLE: Rules = Rules {
+    depth_first: false,
+    failures_become_incidents: false,
+    locals: Locals::Branch,
+    chooses_flows_first: false,
+    cancelling_ends: false,
+    outputs_filter_payload: false,
+    conditions_on_any_flow: true,
+    joins_by_count: true,
+    revisits_inclusive_joins: true,
+    exclusive_gateway_ends_silently: true,
+    boundaries_after_work: true,
+    triggered_events_enter_at_once: true,
+    interruption_drops_boundaries: false,
+    event_sub_processes_end_with_main_flow: true,
+    first_end_closes_event_sub_process: true,
+    conditions_follow_variables: false,
+    uncaught_error_ends_token: false,
+    listener_errors_skip_own_boundary: true,
+    catches_exceptions_by_class: false,
+    nested_error_start_spares_siblings: true,
+    raising_passes_outputs: false,
+    waits_for_compensation: false,
+    assigns_before_creating: true,
+    worker_answers_in_job: true,
+    script_null_is_no_result: false,
+    loop_body_has_listeners: true,
+    counts_loops_from_one: false,
+};
+
+const CAMUNDA_8: Rules = Rules {
+    depth_first: false,
+    failures_become_incidents: true,
+    locals: Locals::Element,
+    chooses_flows_first: false,
+    cancelling_ends: false,
+    outputs_filter_payload: true,
+    conditions_on_any_flow: false,
+    joins_by_count: false,
+    revisits_inclusive_joins: true,
+    interruption_drops_boundaries: false,
+    uncaught_error_ends_token: false,
+    catches_exceptions_by_class: false,
+    raising_passes_outputs: false,
+    script_null_is_no_result: false,
+    counts_loops_from_one: true,
+    ..CAMUNDA_7
+};
+
+impl Rules {
+    pub fn of(dialect: Dialect) -> Rules {
+        match dialect {
+            Dialect::Camunda7 => CAMUNDA_7,
+            Dialect::Flowable => FLOWABLE,
+            Dialect::Camunda8 => CAMUNDA_8,
+        }
+    }
+}

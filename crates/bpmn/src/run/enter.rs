@@ -1,0 +1,137 @@
+//! A token's way into a node, up to the node's own logic.
+
+use super::{Run, Stage};
+use crate::model::{Asynchronous, Element, Gateway, Throw};
+use crate::state::{Phase, ROOT, Role, TokenId};
+use runthrough_core::{Fault, FaultKind, Moment, Stop, What};
+use runthrough_runtime::{Expr, Job, Step, Thrown, exception};
+
+impl Run<'_> {
+    pub(crate) fn arrive(&mut self, token: TokenId) -> Step {
+        let node = self.node_of(token);
+        if node.repetition.is_some() && self.token(token).role == Role::Plain {
+            self.token_mut(token).role = Role::Body;
+        }
+        if self.process.rules.depth_first
+            && let Element::Throw { result: Throw::Terminate(_) | Throw::Cancel, .. } = node.element
+        {
+            self.interrupt_scope(self.token(token).parent, Some(token))?;
+        }
+        if self.asynchronous(token).before {
+            self.open_job(token, Job::Enter);
+            return Ok(());
+        }
+        self.enter(token)
+    }
+
+    pub(crate) fn asynchronous(&self, token: TokenId) -> Asynchronous {
+        let node = self.node_of(token);
+        match &node.repetition {
+            Some(repetition) if self.token(token).role == Role::Item => repetition.asynchronous,
+            _ => node.asynchronous,
+        }
+    }
+
+    /// The job before a node has come up.
+    pub(super) fn enter_after_job(&mut self, token: TokenId) -> Step {
+        let is_first = self.token(token).parent == ROOT && matches!(self.node_of(token).element, Element::Start(_));
+        if is_first && self.token(token).visit.is_none() && self.process.rules.depth_first {
+            let start = self.state.remove(token).node;
+            return self.start_process(start);
+        }
+        self.enter(token)
+    }
+
+    pub(crate) fn enter(&mut self, token: TokenId) -> Step {
+        if self.prepare(token)? { self.proceed(token, Stage::Open) } else { Ok(()) }
+    }
+
+    /// Maps the inputs, subscribes, and runs the start listeners; false if one threw an error.
+    pub(super) fn prepare(&mut self, token: TokenId) -> Step<bool> {
+        self.host.ambient.count_step().map_err(Thrown::Fault)?;
+        let (node, rules) = (self.node_of(token), &self.process.rules);
+        let is_body = self.token(token).role == Role::Body;
+        let visit = (!is_body).then(|| self.ledger.next_visit());
+        let entered = self.token_mut(token);
+        (entered.phase, entered.visit) = (Phase::Starting, visit);
+        let index = entered.node;
+        if let Some(visit) = visit {
+            self.host.emit(What::Entered(self.process.node_id(index), visit));
+            self.map_inputs(token, &node.inputs)?;
+        }
+        // Flowable gives a sub-process and a loop an execution of their own.
+        if rules.boundaries_after_work && (is_body || node.scope().is_some() && self.token(token).role != Role::Item) {
+            self.token_mut(token).carried = None;
+        }
+        if !rules.boundaries_after_work {
+            self.subscribe_boundaries(token)?;
+            if !is_body && node.scope().is_some() {
+                self.subscribe_event_starts(token)?;
+            }
+        }
+        if is_body && !rules.loop_body_has_listeners { Ok(true) } else { self.notify(token, "start") }
+    }
+
+    pub(super) fn open(&mut self, token: TokenId) -> Step {
+        self.token_mut(token).phase = Phase::Active;
+        self.evaluate_on_entry(token);
+        self.proceed(token, Stage::Execute)
+    }
+
+    pub(super) fn execute(&mut self, token: TokenId) -> Step {
+        let stop = Stop { node: self.process.node_id(self.token(token).node), moment: Moment::Before };
+        if self.token(token).role != Role::Body && self.host.pauses(stop, token) {
+            self.next(token, Stage::Work);
+            return Ok(());
+        }
+        self.work(token)
+    }
+
+    pub(super) fn work(&mut self, token: TokenId) -> Step {
+        let node = self.node_of(token);
+        if std::mem::take(&mut self.host.ambient.skip) {
+            if matches!(node.element, Element::Gateway(_)) {
+                let message = format!("the gateway `{}` cannot be skipped, because a flow must be chosen", node.id);
+                return Err(Fault::new(FaultKind::Misuse, message).remedy("set its variables instead").into());
+            }
+            return self.leave(token);
+        }
+        match &node.element {
+            _ if self.token(token).role == Role::Body => self.start_loop(token)?,
+            _ if self.skips(token, node.skip.as_ref())? == Some(true) => self.leave(token)?,
+            Element::Start(_) | Element::Boundary { .. } | Element::Gateway(Gateway::Exclusive) => self.leave(token)?,
+            Element::Catch(trigger) => self.catch(token, trigger)?,
+            Element::Throw { result, .. } => self.throw(token, result)?,
+            Element::Gateway(Gateway::Parallel) => self.join_parallel(token)?,
+            Element::Gateway(Gateway::Inclusive) => self.join_inclusive(token)?,
+            Element::Gateway(Gateway::EventBased) => self.race(token)?,
+            Element::User(task) => self.create_task(token, task)?,
+            Element::Receive(trigger) => self.await_receipt(token, trigger.as_ref())?,
+            Element::Service(service) => self.serve(token, service)?,
+            Element::Call(call) => self.call(token, call)?,
+            Element::SubProcess(scope) => self.start_sub_process(token, scope)?,
+        }
+        self.subscribe_late(token)
+    }
+
+    pub(super) fn subscribe_late(&mut self, token: TokenId) -> Step {
+        if self.process.rules.boundaries_after_work && self.state.tokens.contains(token) {
+            self.subscribe_boundaries(token)?;
+        }
+        Ok(())
+    }
+
+    /// What Flowable's skip expression says; `None` unless a variable has turned them on.
+    #[inline]
+    pub(crate) fn skips(&mut self, token: TokenId, expression: Option<&Expr>) -> Step<Option<bool>> {
+        let Some(expression) = expression else { return Ok(None) };
+        let switches = ["_ACTIVITI_SKIP_EXPRESSION_ENABLED", "_FLOWABLE_SKIP_EXPRESSION_ENABLED"];
+        if switches.iter().find_map(|name| self.state.variable(token, name)?.as_bool()) != Some(true) {
+            return Ok(None);
+        }
+        match expression.evaluate(&mut self.seen(token))?.as_bool() {
+            Some(skips) => Ok(Some(skips)),
+            None => exception(format!("Skip expression does not resolve to a boolean: {}", expression.source)),
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! A token's way out of a node, along its flows, or to its end.
+
+use super::{Flows, Run, Stage};
+use crate::model::{Element, Gateway};
+use crate::state::{Phase, ROOT, Role, TokenId};
+use runthrough_core::{Exit, FlowId, Moment, Stop, What};
+use runthrough_runtime::{Job, Step};
+use smallvec::SmallVec;
+
+impl Run<'_> {
+    /// The node's logic is done.
+    #[inline]
+    pub(crate) fn leave(&mut self, token: TokenId) -> Step {
+        if self.token(token).phase != Phase::Active {
+            self.token_mut(token).phase = Phase::Active;
+        }
+        if self.process.rules.depth_first {
+            return self.proceed(token, Stage::Leave);
+        }
+        self.later(token, Stage::Leave);
+        Ok(())
+    }
+
+    pub(super) fn finish(&mut self, token: TokenId) -> Step {
+        self.close_waits(token);
+        self.token_mut(token).phase = Phase::Ending;
+        if !self.process.rules.depth_first && self.asynchronous(token).after {
+            self.open_job(token, Job::Leave);
+            return Ok(());
+        }
+        self.finish_now(token)
+    }
+
+    pub(super) fn finish_now(&mut self, token: TokenId) -> Step {
+        let (node, rules, role) = (self.node_of(token), &self.process.rules, self.token(token).role);
+        self.note_finished(token);
+        let is_gateway = matches!(node.element, Element::Gateway(_));
+        // Where the order cannot show, the choice waits for a pause, so that `after` can sway it.
+        let shows = !node.listeners.is_empty() || !node.outputs.is_empty();
+        let flows = if is_gateway || rules.chooses_flows_first && shows { Some(self.choose(token)?) } else { None };
+        let is_silent = rules.exclusive_gateway_ends_silently && node.is_gateway(Gateway::Exclusive)
+            || role == Role::Body && !rules.loop_body_has_listeners;
+        if rules.outputs_filter_payload {
+            self.map_outputs(token)?;
+        }
+        if !is_silent && !self.notify(token, "end")? {
+            return Ok(());
+        }
+        self.proceed(token, Stage::Close(flows))
+    }
+
+    pub(super) fn close(&mut self, token: TokenId, flows: Option<Flows>) -> Step {
+        if !self.process.rules.outputs_filter_payload {
+            self.map_outputs(token)?;
+        }
+        let stop = Stop { node: self.process.node_id(self.token(token).node), moment: Moment::After };
+        if self.token(token).role != Role::Body && self.host.pauses(stop, token) {
+            self.next(token, Stage::Depart(flows));
+            return Ok(());
+        }
+        self.depart(token, flows)
+    }
+
+    pub(super) fn depart(&mut self, token: TokenId, flows: Option<Flows>) -> Step {
+        let rules = &self.process.rules;
+        let is_item = self.token(token).role == Role::Item;
+        if is_item {
+            self.gather(token)?;
+        } else if !rules.chooses_flows_first && self.token(token).own.is_some() {
+            self.token_mut(token).own = None;
+        }
+        let flows = match flows {
+            Some(flows) => flows,
+            None => self.choose(token)?,
+        };
+        let waits = rules.depth_first && self.asynchronous(token).after;
+        self.vacate(token, Exit::Completed);
+        if self.complete_ad_hoc_after(token)? {
+            return Ok(());
+        }
+        let Some((first, others)) = flows.split_first() else {
+            match (waits, rules.depth_first || is_item) {
+                (true, _) => _ = self.open_job(token, Job::End),
+                (false, true) => return self.end(token),
+                (false, false) => self.later(token, Stage::End),
+            }
+            return Ok(());
+        };
+        self.token_mut(token).role = Role::Plain;
+        if others.is_empty() && !waits {
+            self.token_mut(token).node = self.process.flow(*first).target;
+            self.later(token, Stage::Take(*first));
+            return Ok(());
+        }
+        let (parent, node) = (self.token(token).parent, self.token(token).node);
+        let mut branches: SmallVec<[(TokenId, u32); 4]> = SmallVec::from_slice(&[(token, *first)]);
+        branches.extend(others.iter().map(|flow| (self.state.spawn(parent, node, Role::Plain), *flow)));
+        for (branch, flow) in branches.iter().copied() {
+            if waits {
+                self.open_job(branch, Job::Take(flow));
+            } else {
+                self.token_mut(branch).node = self.process.flow(flow).target;
+            }
+        }
+        if !waits {
+            self.later_in_order(branches.into_iter().map(|(branch, flow)| (branch, Stage::Take(flow))));
+        }
+        Ok(())
+    }
+
+    /// Ends the token's visit to its node.
+    pub(crate) fn vacate(&mut self, token: TokenId, exit: Exit) {
+        let left = self.token_mut(token);
+        let (node, visit) = (left.node, left.visit.take());
+        (left.phase, left.own, left.rare) = (Phase::Moving, None, None);
+        if left.role != Role::Item {
+            left.number = None;
+        }
+        if let Some(visit) = visit {
+            self.host.emit(What::Left(self.process.node_id(node), visit, exit));
+        }
+    }
+
+    pub(crate) fn take(&mut self, token: TokenId, index: u32) -> Step {
+        let flow = self.process.flow(index);
+        self.host.emit(What::Took(FlowId { model: self.process.id, index }));
+        if !flow.listeners.is_empty() && !self.notify_flow(token, flow)? {
+            return Ok(());
+        }
+        let moving = self.token_mut(token);
+        (moving.node, moving.number) = (flow.target, Some(index));
+        if self.process.rules.depth_first && !self.has_changes() && self.plan.next.is_empty() {
+            return self.arrive(token);
+        }
+        self.proceed(token, Stage::Approach)
+    }
+
+    /// The token has nowhere to go.
+    pub(crate) fn end(&mut self, token: TokenId) -> Step {
+        let node = self.node_of(token);
+        if self.token(token).role == Role::Item {
+            return self.end_item(token);
+        }
+        let ended = self.state.remove(token);
+        let is_main_flow = !node.is_for_compensation && ended.role != Role::Undoing;
+        if is_main_flow && node.scope().is_none() {
+            self.token_mut(ROOT).number = node.is_end().then_some(ended.node);
+        }
+        let scope = ended.parent;
+        if self.process.rules.first_end_closes_event_sub_process && self.is_in_passing_event_sub_process(scope) {
+            self.cancel_children(scope)?;
+        }
+        if self.token(scope).has_children() {
+            self.after_branch_ended(scope);
+            return Ok(());
+        }
+        self.complete_scope(scope)
+    }
+
+    /// The last child of this token has ended.
+    pub(crate) fn complete_scope(&mut self, scope: TokenId) -> Step {
+        let node = self.node_of(scope);
+        match &node.element {
+            _ if scope == ROOT => self.end_instance(),
+            _ if self.token(scope).role == Role::Undoing => self.end(scope),
+            Element::Throw { result, .. } => self.compensated(scope, result),
+            _ if node.ad_hoc().is_some() => self.ad_hoc_emptied(scope),
+            _ => self.leave(scope),
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! Activities that a mock stands for.
+
+use super::Run;
+use crate::model::{Element, Work};
+use crate::state::{Phase, TokenId};
+use runthrough_core::{Answer, Fault, FaultKind, Reply, Vars};
+use runthrough_runtime::{Job, Step, Thrown, TurnId, WaitKind, resolve};
+
+impl Run<'_> {
+    /// Lets the node's mock do its work, if it has one. The mock also sees `given`.
+    pub(crate) fn stand_in(&mut self, token: TokenId, given: &Vars) -> Step<bool> {
+        let Some(turn) = self.consult(token, given)? else { return Ok(false) };
+        if !self.postpones(token, turn)? {
+            self.reply(token, turn)?;
+        }
+        Ok(true)
+    }
+
+    fn consult(&mut self, token: TokenId, given: &Vars) -> Step<Option<TurnId>> {
+        let binding = &self.node_of(token).binding;
+        let Some(mock) = self.host.mock_of(binding) else { return Ok(None) };
+        let mut vars = self.state.visible(token);
+        vars.merge(given);
+        self.host.consult(mock, binding, vars).map(Some)
+    }
+
+    fn postpones(&mut self, token: TokenId, turn: TurnId) -> Step<bool> {
+        let Some(delay) = self.host.turn(turn).after else { return Ok(false) };
+        let due = self.host.ambient.now.plus(delay).ok_or_else(|| {
+            Fault::new(FaultKind::Limit, "the mock's delay ends after the year 9999").remedy("shorten its `after`")
+        })?;
+        self.wait_here(token, WaitKind::Job { due, job: Job::Reply(turn) });
+        Ok(true)
+    }
+
+    /// A person or a worker answers in a transaction of their own, and so does their mock.
+    pub(crate) fn offer_to_mock(&mut self, token: TokenId) {
+        if self.host.mock_of(&self.node_of(token).binding).is_some() {
+            self.open_job(token, Job::Ask);
+        }
+    }
+
+    pub(super) fn ask_mock(&mut self, token: TokenId) -> Step {
+        self.stand_in(token, &Vars::new()).map(drop)
+    }
+
+    pub(super) fn reply(&mut self, token: TokenId, turn: TurnId) -> Step {
+        let offered = self.token(token).waits.iter().copied().find(|serial| {
+            let kind = self.ledger.waits.get(*serial).map(|wait| &wait.kind);
+            matches!(kind, Some(WaitKind::Task(_) | WaitKind::Worker(_) | WaitKind::Receive))
+        });
+        let (answer, data) = match &self.host.turn(turn).reply {
+            Reply::Output(output) => (Answer::Complete, resolve(output, &mut self.seen(token))?),
+            Reply::Throw { code, with } => {
+                (Answer::Throw { code: code.clone(), reason: None }, resolve(with, &mut self.seen(token))?)
+            }
+            Reply::Fail(reason) => (Answer::Fail { reason: reason.clone() }, Vars::new()),
+            Reply::Wait => {
+                if offered.is_none() {
+                    self.wait_here(token, WaitKind::Receive);
+                }
+                return Ok(());
+            }
+        };
+        match (offered, &answer) {
+            (Some(serial), _) => self.answer(serial, &answer, data, false),
+            (None, Answer::Complete) => {
+                self.take_result(token, data)?;
+                self.work_done(token)
+            }
+            (None, _) => self.carry_out(token, &answer, data),
+        }
+    }
+
+    /// Does what an answer says, from a worker or in the place of the node's own code.
+    pub(crate) fn carry_out(&mut self, token: TokenId, answer: &Answer, data: Vars) -> Step {
+        self.token_mut(token).phase = Phase::Active;
+        match answer {
+            Answer::Complete => {
+                self.take_result(token, data)?;
+                self.leave(token)
+            }
+            Answer::Throw { code, reason } => self.throw_with(token, code, reason.as_ref(), &data),
+            Answer::Fail { reason } => self.guard(token, Err(Thrown::Exception(reason.to_string()))).map(drop),
+            Answer::Claim | Answer::Escalate { .. } => Err(self.cannot(token, answer)),
+        }
+    }
+
+    /// What a callee or a connector gives goes through the model's own output mappings.
+    fn take_result(&mut self, token: TokenId, data: Vars) -> Step {
+        let node = self.node_of(token);
+        match (&node.element, node.service().map(|service| &service.work)) {
+            (Element::Call(call), _) => self.take_mocked_callee(token, call, data),
+            (_, Some(Work::Connector { inputs, outputs })) => self.take_response(token, inputs, outputs, data),
+            _ => {
+                self.accept(token, &data);
+                Ok(())
+            }
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! All that a running instance can reach outside itself.
+
+use crate::{Caller, Ledger, Raised, Step, Thrown};
+use runthrough_core::limits::Limit;
+use runthrough_core::{
+    Detail, Event, Fault, FaultKind, InstanceId, ModelId, ModelKind, Name, NodeId, Paused, ScopeId, Setup, Stop, Time,
+    Value, Vars, What,
+};
+use runthrough_dmn::Decisions;
+
+static STEPS: Limit = Limit::new("RUNTHROUGH_MAX_STEPS", 1_000_000);
+static CALL_DEPTH: Limit = Limit::new("RUNTHROUGH_MAX_CALL_DEPTH", 1_000);
+
+/// The engine's state outside its instances. None of it is rolled back.
+#[derive(Debug, Clone)]
+pub struct Ambient {
+    pub now: Time,
+    pub actor: Option<Name>,
+    pub stops: Vec<Stop>,
+    pub paused: Option<Paused>,
+    /// The activity that is being resumed is to be left out.
+    pub skip: bool,
+    /// How often each mock, and after them each bean, has answered.
+    pub turns: Vec<u32>,
+    /// The id of the next instance.
+    pub instances: u32,
+    /// Steps taken since the command began.
+    pub steps: u64,
+    /// The REST status of the exception under way, where it is not 500.
+    pub status: Option<u16>,
+    /// Where the exception under way arose.
+    pub blamed: Option<NodeId>,
+    pub seed: u64,
+}
+
+impl Ambient {
+    pub fn new(now: Time) -> Ambient {
+        Ambient {
+            now,
+            actor: None,
+            stops: Vec::new(),
+            paused: None,
+            skip: false,
+            turns: Vec::new(),
+            instances: 0,
+            steps: 0,
+            status: None,
+            blamed: None,
+            seed: 0,
+        }
+    }
+
+    pub fn next_instance(&mut self) -> InstanceId {
+        self.instances += 1;
+        InstanceId(self.instances - 1)
+    }
+
+    /// Counts a step, so that a model that never waits is stopped.
+    #[inline]
+    pub fn count_step(&mut self) -> Result<(), Box<Fault>> {
+        self.steps += 1;
+        if self.steps > STEPS.get() { Err(endless()) } else { Ok(()) }
+    }
+}
+
+#[cold]
+fn endless() -> Box<Fault> {
+    let message = format!("the model took {} steps without coming to rest, so it seems to loop for ever", STEPS.get());
+    let remedy = format!("check the condition that should end the loop, or, {}", STEPS.how_to_raise());
+    Box::new(Fault::new(FaultKind::Limit, message).remedy(remedy))
+}
+
+/// The models, and the instances other than the running one.
+pub trait Surroundings {
+    /// The model with this key; a fault if several files define it.
+    fn find(&self, kind: ModelKind, key: &str) -> Result<Option<ModelId>, Fault>;
+
+    fn decisions(&self) -> &Decisions;
+
+    /// Whether this caller or one above it catches this, and if so, whether that interrupts.
+    fn catches(&self, caller: Caller, raised: &Raised) -> Option<bool>;
+
+    /// The root of this instance's family.
+    fn root(&self, instance: InstanceId) -> InstanceId;
+
+    /// The payload of an event of Flowable's registry, as its definition types it.
+    fn payload(&self, key: &str, data: &Vars) -> Step<Vars>;
+}
+
+pub struct Host<'h> {
+    /// The running instance.
+    pub instance: InstanceId,
+    pub ambient: &'h mut Ambient,
+    pub setup: &'h Setup<'h>,
+    pub surroundings: &'h dyn Surroundings,
+    pub trace: &'h mut dyn FnMut(Event),
+}
+
+impl Host<'_> {
+    #[inline]
+    pub fn emit(&mut self, what: What) {
+        (self.trace)(Event { time: self.ambient.now, instance: self.instance, what });
+    }
+
+    #[inline]
+    pub fn explains(&self) -> bool {
+        self.setup.detail == Detail::Explained
+    }
+
+    #[inline]
+    pub fn wrote(&mut self, scope: u32, name: &Name, value: &Value) {
+        if self.setup.detail >= Detail::Full {
+            let scope = ScopeId { instance: self.instance, index: scope };
+            self.emit(What::Wrote(scope, Box::new((name.clone(), value.clone()))));
+        }
+    }
+
+    #[inline]
+    pub fn is_armed(&self, stop: Stop) -> bool {
+        self.ambient.stops.contains(&stop)
+    }
+
+    /// Pauses after the current operation, if this stop is armed.
+    #[inline]
+    pub fn pauses(&mut self, stop: Stop, scope: u32) -> bool {
+        let armed = self.is_armed(stop);
+        if armed {
+            self.ambient.stops.clear();
+            self.ambient.paused = Some(Paused { stop, scope: ScopeId { instance: self.instance, index: scope } });
+        }
+        armed
+    }
+
+    /// An exception that the real engine's REST interface answers with this status.
+    pub fn refuse<T>(&mut self, status: u16, message: impl Into<String>) -> Step<T> {
+        self.ambient.status = Some(status);
+        crate::exception(message)
+    }
+
+    /// Names the place of a failure, unless a more exact one is known already.
+    pub fn blame(&mut self, node: NodeId) {
+        self.ambient.blamed.get_or_insert(node);
+    }
+
+    pub fn random(&mut self) -> u64 {
+        split_mix(&mut self.ambient.seed)
+    }
+
+    /// Books a new instance as a callee of the running one.
+    pub fn call(&mut self, ledger: &mut Ledger, node: NodeId, owner: u32) -> Step<(InstanceId, Caller)> {
+        let depth = ledger.caller.map_or(0, |caller| caller.depth) + 1;
+        if u64::from(depth) > CALL_DEPTH.get() {
+            let message = format!("calls are nested more than {} deep, so they seem never to end", CALL_DEPTH.get());
+            let remedy = format!("check the condition that should end the recursion, or, {}", CALL_DEPTH.how_to_raise());
+            return Err(Thrown::from(Fault::new(FaultKind::Limit, message).remedy(remedy)));
+        }
+        let callee = self.ambient.next_instance();
+        ledger.callees.push(callee);
+        Ok((callee, Caller { instance: self.instance, node, owner, depth }))
+    }
+}
+
+/// SplitMix64, whose whole state is one number that a fork can copy.
+pub(crate) fn split_mix(state: &mut u64) -> u64 {
+    *state = state.wrapping_add(0x9E37_79B9_7F4A_7C15);
+    let mixed = (*state ^ (*state >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
+    mixed ^ (mixed >> 31)
+}

@@ -1,0 +1,113 @@
+//! The variables that pass between a caller and what it calls: `in` and `out`.
+
+use crate::{Context, Expr, Reading, Step, attribute, exception, is_set, to_text};
+use runthrough_core::{Dialect, Name, Value, Vars};
+use runthrough_source::xml::Node;
+
+#[derive(Debug, Clone)]
+pub struct Parameter {
+    source: Source,
+    target: Option<Expr>,
+    /// Flowable converts the value to this type.
+    kind: Option<Name>,
+    /// Camunda reads (`in`) or writes (`out`) the activity's own scope.
+    pub local: bool,
+    pub transient: bool,
+}
+
+#[derive(Debug, Clone)]
+enum Source {
+    All,
+    Variable(Name),
+    Expression(Expr),
+}
+
+impl Parameter {
+    /// The extensions of this name, but for the one that passes Camunda's business key.
+    pub fn read_all(reading: &mut Reading<'_>, element: Node<'_, '_>, name: &str) -> Vec<Parameter> {
+        let elements = reading.extensions(element, name);
+        let parameters = elements.into_iter().filter(|it| attribute(*it, "businessKey").is_none());
+        parameters.filter_map(|parameter| Parameter::read(reading, parameter)).collect()
+    }
+
+    fn read(reading: &mut Reading<'_>, element: Node<'_, '_>) -> Option<Parameter> {
+        let tag = element.tag_name().name();
+        let is_event = tag.starts_with("event");
+        let source = if element.attribute("variables") == Some("all") {
+            Some(Source::All)
+        } else if let Some(expression) = reading.plain_expression(element, "sourceExpression") {
+            Some(Source::Expression(expression))
+        } else if tag == "eventInParameter" {
+            reading.plain_expression(element, "source").map(Source::Expression)
+        } else {
+            attribute(element, "source").map(|name| Source::Variable(name.into()))
+        };
+        let target = reading.plain_expression(element, "targetExpression");
+        let target = target.or_else(|| attribute(element, "target").map(Expr::constant));
+        let blank_source = element.attribute("source").is_some_and(str::is_empty);
+        let missing = match &source {
+            None => Some("`source` or `sourceExpression`"),
+            Some(Source::All) => None,
+            Some(_) if blank_source && reading.dialect == Dialect::Camunda7 => Some("text in `source`"),
+            Some(_) => target.is_none().then_some("`target`"),
+        };
+        if let Some(missing) = missing {
+            // Flowable leaves such a parameter out.
+            let problem = format!("an `{tag}` parameter has no {missing}");
+            match reading.dialect {
+                Dialect::Camunda7 => reading.refuse(element, problem, "complete the parameter or remove it"),
+                _ => reading.warn(element, problem + ", so it is ignored", "complete the parameter or remove it"),
+            }
+            return None;
+        }
+        let kind = attribute(element, if tag == "in" { "targetType" } else { "sourceType" }).filter(|_| !is_event);
+        let (local, transient) = (is_set(element, "local"), is_set(element, "transient"));
+        Some(Parameter { source: source?, target, kind: kind.map(Name::from), local, transient })
+    }
+
+    pub fn reads(&self, name: &str) -> bool {
+        match &self.source {
+            Source::All => true,
+            Source::Variable(variable) => variable == name,
+            Source::Expression(expression) => expression.mentions(name),
+        }
+    }
+
+    /// What passes, given the variables and the context of the side that gives.
+    pub fn pass(&self, vars: &Vars, context: &mut dyn Context) -> Step<Vars> {
+        let value = match &self.source {
+            Source::All => return Ok(vars.clone()),
+            Source::Variable(name) => vars.get(name).cloned().unwrap_or_default(),
+            Source::Expression(expression) => expression.evaluate(context)?,
+        };
+        let value = match &self.kind {
+            Some(kind) => convert(value, kind)?,
+            None => value,
+        };
+        let target = self.target.as_ref().map(|target| target.text(context)).transpose()?.flatten();
+        Ok(target.map(|target| (target, value)).into_iter().collect())
+    }
+}
+
+/// A value as the type that Flowable's data objects, parameters and events name.
+pub fn convert(value: Value, kind: &str) -> Step<Value> {
+    let text = to_text(value.plain());
+    let text = text.trim();
+    let converted = match kind.to_ascii_lowercase().as_str() {
+        _ if value.is_null() => Some(Value::Null),
+        "string" => Some(Value::Text(to_text(value.plain()))),
+        "int" | "integer" => text.parse::<i32>().ok().map(Value::Int),
+        "long" => text.parse::<i64>().ok().map(Value::Long),
+        "double" => text.parse::<f64>().ok().map(Value::Double),
+        "boolean" => Some(text.eq_ignore_ascii_case("true").into()),
+        "date" | "datetime" if matches!(value, Value::Date(_)) => Some(value.clone()),
+        "date" | "datetime" => text.parse().ok().map(Value::Date),
+        "json" | "array" => match &value {
+            Value::Text(text) => text.parse::<serde_json::Value>().ok().map(|json| Value::from(&json)),
+            other => Some(other.plain().clone()),
+        }
+        .map(|content| Value::Json(content.into())),
+        _ => Some(value.clone()),
+    };
+    converted.map_or_else(|| exception(format!("cannot convert {value} to the type {kind}")), Ok)
+}

@@ -1,0 +1,221 @@
+//! What an instance waits for.
+
+use crate::{Cycle, Digest, TurnId};
+use runthrough_core::{Answer, Name, OfferKind, Task, Time, Vars};
+use std::sync::Arc;
+
+#[derive(Debug, Clone)]
+pub struct Wait {
+    pub serial: u32,
+    /// The token or plan item that waits.
+    pub owner: u32,
+    /// The node that is triggered, which for a boundary event is not the owner's.
+    pub node: u32,
+    pub kind: WaitKind,
+    /// Why the job or worker gave up: an open incident.
+    pub failure: Option<Arc<String>>,
+}
+
+#[derive(Debug, Clone)]
+pub enum WaitKind {
+    Task(Arc<Task>),
+    Worker(Name),
+    Receive,
+    Timer {
+        due: Time,
+        cycle: Option<Arc<Cycle>>,
+        /// For a user task's timeout: which of its listeners.
+        listener: Option<u16>,
+    },
+    Job {
+        due: Time,
+        job: Job,
+    },
+    /// With Camunda 8's correlation key.
+    Message(Name, Option<Arc<Name>>),
+    Signal(Name),
+    /// With the values that the payload must have.
+    Event(Name, Arc<Vars>),
+    /// Only the instance's own variables trigger it.
+    Condition,
+    Activation,
+    Listener,
+    /// An incident of Camunda 8, which stops one element and undoes nothing.
+    Stuck,
+}
+
+/// Work that has a transaction of its own.
+#[derive(Debug, Clone)]
+pub enum Job {
+    Enter,
+    Leave,
+    /// Goes along this flow.
+    Take(u32),
+    End,
+    /// Asks the mock of a task that waits for a person or a worker.
+    Ask,
+    /// Gives a mock's delayed answer.
+    Reply(TurnId),
+    /// Carries out a worker's answer.
+    Answer(Arc<(Answer, Vars)>),
+    /// Delivers a signal to the wait with this serial.
+    Trigger(u32, Arc<Vars>),
+}
+
+impl Wait {
+    /// When the clock makes this happen by itself.
+    pub fn due(&self) -> Option<Time> {
+        match self.kind {
+            WaitKind::Timer { due, .. } | WaitKind::Job { due, .. } if self.failure.is_none() => Some(due),
+            _ => None,
+        }
+    }
+
+    /// The name under which a broadcast finds it.
+    pub fn subject(&self) -> Option<&Name> {
+        match &self.kind {
+            WaitKind::Message(name, Some(_)) | WaitKind::Signal(name) | WaitKind::Event(name, _) => Some(name),
+            _ => None,
+        }
+    }
+
+    pub fn offer(&self) -> Option<OfferKind> {
+        if self.failure.is_some() {
+            return None;
+        }
+        Some(match &self.kind {
+            WaitKind::Task(task) => OfferKind::UserTask(task.clone()),
+            WaitKind::Worker(topic) => OfferKind::Worker { topic: topic.clone() },
+            WaitKind::Receive => OfferKind::Receive,
+            WaitKind::Timer { due, .. } => OfferKind::Timer { due: *due },
+            WaitKind::Job { due, .. } => OfferKind::Job { due: *due },
+            WaitKind::Message(name, key) => {
+                OfferKind::Message { name: name.clone(), correlation_key: key.as_deref().cloned() }
+            }
+            WaitKind::Signal(name) => OfferKind::Signal { name: name.clone() },
+            WaitKind::Event(key, _) => OfferKind::Event { key: key.clone() },
+            WaitKind::Activation => OfferKind::Activation,
+            WaitKind::Listener => OfferKind::Listener,
+            WaitKind::Condition | WaitKind::Stuck => return None,
+        })
+    }
+
+    /// Leaves out serials, and counts time from `now`.
+    pub fn fingerprint(&self, now: Time) -> u128 {
+        let content = match &self.kind {
+            WaitKind::Task(task) => {
+                let due = task.due.map(|due| due.0 - now.0);
+                Digest::of((&task.name, &task.assignee, &task.candidate_users, &task.candidate_groups, due))
+            }
+            WaitKind::Timer { due, cycle, listener } => {
+                Digest::of((due.0 - now.0, cycle.as_ref().map(|cycle| cycle.turns_left(*due)), listener))
+            }
+            WaitKind::Job { due, job } => {
+                let content = match job {
+                    Job::Take(flow) => u128::from(*flow),
+                    Job::Reply(turn) => Digest::of(turn),
+                    Job::Answer(answer) => Digest::of((format!("{:?}", answer.0), &answer.1)),
+                    Job::Trigger(_, data) => Digest::of(data),
+                    Job::Enter | Job::Leave | Job::End | Job::Ask => 0,
+                };
+                Digest::of(((due.0 - now.0).max(0), std::mem::discriminant(job), content))
+            }
+            WaitKind::Worker(name) | WaitKind::Signal(name) => Digest::of(name),
+            WaitKind::Message(name, key) => Digest::of((name, key)),
+            WaitKind::Event(key, correlation) => Digest::of((key, correlation)),
+            WaitKind::Receive | WaitKind::Condition | WaitKind::Activation | WaitKind::Listener | WaitKind::Stuck => 0,
+        };
+        Digest::of((self.node, std::mem::discriminant(&self.kind), content, self.failure.is_some()))
+    }
+}
+
+/// An instance's waits, oldest first, with their changes since the last commit.
+#[derive(Debug, Clone, Default)]
+pub struct Waits {
+    /// In the order of their serials. A closed one stays as a gap until there are many.
+    entries: Vec<Entry>,
+    undo: Vec<(u32, Wait)>,
+    committed: u32,
+    gaps: u32,
+}
+
+#[derive(Debug, Clone)]
+struct Entry {
+    wait: Wait,
+    open: bool,
+    touched: bool,
+}
+
+impl Waits {
+    pub(crate) fn push(&mut self, wait: Wait) {
+        if self.entries.is_empty() {
+            self.entries.reserve_exact(2);
+        }
+        self.entries.push(Entry { wait, open: true, touched: true });
+    }
+
+    fn position(&self, serial: u32) -> Option<usize> {
+        let position = self.entries.binary_search_by_key(&serial, |entry| entry.wait.serial).ok()?;
+        self.entries[position].open.then_some(position)
+    }
+
+    fn touch(&mut self, serial: u32) -> Option<&mut Entry> {
+        let position = self.position(serial)?;
+        let entry = &mut self.entries[position];
+        if !entry.touched {
+            entry.touched = true;
+            self.undo.push((position as u32, entry.wait.clone()));
+        }
+        Some(entry)
+    }
+
+    pub fn get(&self, serial: u32) -> Option<&Wait> {
+        Some(&self.entries[self.position(serial)?].wait)
+    }
+
+    pub fn get_mut(&mut self, serial: u32) -> Option<&mut Wait> {
+        Some(&mut self.touch(serial)?.wait)
+    }
+
+    pub fn close(&mut self, serial: u32) {
+        if let Some(entry) = self.touch(serial) {
+            entry.open = false;
+        }
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Wait> {
+        self.entries.iter().filter(|entry| entry.open).map(|entry| &entry.wait)
+    }
+
+    /// Those that this transaction opened.
+    pub fn uncommitted(&self) -> impl Iterator<Item = &Wait> {
+        self.entries[self.committed as usize..].iter().filter(|entry| entry.open).map(|entry| &entry.wait)
+    }
+
+    /// Reports each wait that changed, as it was and as it is.
+    pub(crate) fn commit(&mut self, mut changed: impl FnMut(Option<&Wait>, Option<&Wait>)) {
+        let old = std::mem::take(&mut self.undo);
+        let new = (self.committed..self.entries.len() as u32).map(|position| (position, None));
+        for (position, before) in old.iter().map(|(position, wait)| (*position, Some(wait))).chain(new) {
+            let entry = &mut self.entries[position as usize];
+            entry.touched = false;
+            self.gaps += u32::from(!entry.open);
+            changed(before, entry.open.then_some(&entry.wait));
+        }
+        if self.gaps as usize * 2 >= self.entries.len() {
+            self.entries.retain(|entry| entry.open);
+            self.gaps = 0;
+            if self.entries.capacity() > 8 * self.entries.len() {
+                self.entries.shrink_to_fit();
+            }
+        }
+        self.committed = self.entries.len() as u32;
+    }
+
+    pub(crate) fn roll_back(&mut self) {
+        self.entries.truncate(self.committed as usize);
+        for (position, wait) in std::mem::take(&mut self.undo) {
+            self.entries[position as usize] = Entry { wait, open: true, touched: false };
+        }
+    }
+}
