@@ -13,7 +13,12 @@ impl State {
     }
 
     /// Equal for instances that behave alike. `callee` gives the fingerprint of a called instance.
-    pub fn fingerprint(&self, ledger: &Ledger, now: Time, callee: &dyn Fn(runthrough_core::InstanceId) -> u128) -> u128 {
+    pub fn fingerprint(
+        &self,
+        ledger: &Ledger,
+        now: Time,
+        callee: &dyn Fn(runthrough_core::InstanceId) -> u128,
+    ) -> u128 {
         self.token_fingerprint(ROOT, ledger, now, callee)
     }
 
@@ -25,7 +30,8 @@ impl State {
         callee: &dyn Fn(runthrough_core::InstanceId) -> u128,
     ) -> u128 {
         let token = &self.tokens[id];
-        let children = Digest::unordered(self.children(id).map(|child| self.token_fingerprint(child, ledger, now, callee)));
+        let children =
+            Digest::unordered(self.children(id).map(|child| self.token_fingerprint(child, ledger, now, callee)));
         let waits = token.waits.iter().filter_map(|serial| ledger.waits.get(*serial));
         let waits = Digest::unordered(waits.map(|wait| wait.fingerprint(now)));
         let rare = token.rare.as_ref().map(|rare| {

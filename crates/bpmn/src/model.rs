@@ -1,7 +1,7 @@
 //! A process, compiled into tables that all its instances share.
 
 use crate::rules::Rules;
-use runthrough_core::{Dialect, ModelId, ModelKind, Name, NodeId, Value};
+use runthrough_core::{Dialect, ModelId, ModelKind, Name, NodeId, Value, Vars};
 use runthrough_runtime::{Binding, Expr, Form, Listener, Parameter, TaskDefinition, Timer};
 
 #[derive(Debug)]
@@ -75,8 +75,14 @@ pub struct Mapping {
 pub enum Element {
     Start(Box<StartEvent>),
     Catch(Trigger),
-    Boundary { trigger: Trigger, interrupting: bool },
-    Throw { result: Throw, is_end: bool },
+    Boundary {
+        trigger: Trigger,
+        interrupting: bool,
+    },
+    Throw {
+        result: Throw,
+        is_end: bool,
+    },
     Gateway(Gateway),
     User(Box<TaskDefinition>),
     /// With the message or event that it also takes.
@@ -100,7 +106,7 @@ pub enum Trigger {
     None,
     Timer(Box<Timer>),
     Message { name: Expr, correlation_key: Option<Box<Expr>>, parameters: Vec<Parameter> },
-    Signal { name: Expr, parameters: Vec<Parameter> },
+    Signal { name: Expr, is_private: bool, parameters: Vec<Parameter> },
     Event(Box<RegistryEvent>),
     Condition(Box<Condition>),
     Error(Catcher),
@@ -153,7 +159,11 @@ pub enum Throw {
     /// Sending is the work of its implementation.
     Message(Box<Service>),
     Signal(Box<SignalThrow>),
-    Error { code: Expr, message: Option<Box<Expr>>, parameters: Vec<Parameter> },
+    Error {
+        code: Expr,
+        message: Option<Box<Expr>>,
+        parameters: Vec<Parameter>,
+    },
     Escalation(Expr),
     /// With the one activity to undo.
     Compensation(Option<u32>),
@@ -211,8 +221,14 @@ pub enum Work {
     /// Code outside the model: only a mock can do it.
     Foreign,
     Expression(Expr),
-    Script { script: Expr, stores_globals: bool },
-    Connector { inputs: Vec<Mapping>, outputs: Vec<Mapping> },
+    Script {
+        script: Expr,
+        stores_globals: bool,
+    },
+    Connector {
+        inputs: Vec<Mapping>,
+        outputs: Vec<Mapping>,
+    },
     Worker(Box<Worker>),
     Decision(Box<Decision>),
 }
@@ -347,6 +363,12 @@ impl Process {
 
     pub fn is_depth_first(&self) -> bool {
         self.rules.depth_first
+    }
+
+    /// The values that an event's payload must have to trigger this start event.
+    pub fn start_correlation(&self, start: u32) -> Option<Vars> {
+        let Trigger::Event(event) = self.node(start).trigger()? else { return None };
+        Some(event.correlation.iter().map(|(name, value)| (name.clone(), value.source.clone().into())).collect())
     }
 
     pub fn starters(&self) -> impl Iterator<Item = (Starter, NodeId)> {

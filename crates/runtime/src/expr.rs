@@ -94,7 +94,8 @@ impl Expr {
                 Ok(items.iter().map(|item| item.evaluate(context)).collect::<Step<Vec<_>>>()?.into())
             }
             Formula::Map(entries) => {
-                let entry = |(key, value): &(Expr, Expr)| Ok((to_text(&key.evaluate(context)?), value.evaluate(context)?));
+                let entry =
+                    |(key, value): &(Expr, Expr)| Ok((to_text(&key.evaluate(context)?), value.evaluate(context)?));
                 Ok(entries.iter().map(entry).collect::<Step<Vars>>()?.into())
             }
             Formula::Broken(thrown) => Err((**thrown).clone()),

@@ -132,9 +132,15 @@ impl Field {
                 }
             });
         }
-        if let Some(target) = attribute(element, "expression").filter(|_| element.attribute("writable") != Some("false")) {
+        if let Some(target) =
+            attribute(element, "expression").filter(|_| element.attribute("writable") != Some("false"))
+        {
             let problem = format!("the form property `{id}` writes into a Java object, `{target}`");
-            constraints.push(Constraint::Unsupported(reading.unsupported(element, problem, "give the values by `with`")));
+            constraints.push(Constraint::Unsupported(reading.unsupported(
+                element,
+                problem,
+                "give the values by `with`",
+            )));
         }
         let default = reading.plain_expression(element, if is_property { "default" } else { "defaultValue" });
         let variable = attribute(element, "variable").map_or(id.clone(), Name::from);

@@ -151,7 +151,8 @@ impl Host<'_> {
         let depth = ledger.caller.map_or(0, |caller| caller.depth) + 1;
         if u64::from(depth) > CALL_DEPTH.get() {
             let message = format!("calls are nested more than {} deep, so they seem never to end", CALL_DEPTH.get());
-            let remedy = format!("check the condition that should end the recursion, or, {}", CALL_DEPTH.how_to_raise());
+            let remedy =
+                format!("check the condition that should end the recursion, or, {}", CALL_DEPTH.how_to_raise());
             return Err(Thrown::from(Fault::new(FaultKind::Limit, message).remedy(remedy)));
         }
         let callee = self.ambient.next_instance();

@@ -61,7 +61,9 @@ impl Listener {
             let named = self.binding.keys.iter().any(|key| host.setup.mocks.tasks.contains_key(key));
             if named && (turn.after.is_some() || turn.reply == Reply::Wait) {
                 let message = format!("the listener `{}` cannot wait", self.binding.keys[0]);
-                return Err(Fault::new(FaultKind::Misuse, message).remedy("take `wait` or `after` from its mock").into());
+                return Err(Fault::new(FaultKind::Misuse, message)
+                    .remedy("take `wait` or `after` from its mock")
+                    .into());
             }
             return act_out(&turn.reply, scope);
         }

@@ -105,7 +105,8 @@ impl<'h> Host<'h> {
                 matchers.len() == args.len() && matchers.iter().zip(args).all(|(it, arg)| it.matches(Some(arg), now))
             };
             turns.iter().position(|turn| turn.args.as_ref().is_none_or(fits)).ok_or_else(|| {
-                let message = format!("no result of the bean `{key}` fits the arguments {}", Value::list(args.to_vec()));
+                let message =
+                    format!("no result of the bean `{key}` fits the arguments {}", Value::list(args.to_vec()));
                 Fault::new(FaultKind::Unmocked, message).remedy("add one that does, or a last one without `args`")
             })?
         } else {

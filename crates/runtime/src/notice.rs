@@ -10,14 +10,32 @@ pub enum Notice {
     /// Makes the instance that it is addressed to.
     Begin(Beginning),
     /// Takes up a wait. A timer or job gets `Answer::Complete` when it is due.
-    Answer { serial: u32, answer: Answer, data: Vars, as_form: bool },
+    Answer {
+        serial: u32,
+        answer: Answer,
+        data: Vars,
+        as_form: bool,
+    },
     /// A signal or event that a job of the receiver is to deliver.
-    Post { serial: u32, data: Arc<Vars> },
-    Set { scope: u32, data: Vars },
+    Post {
+        serial: u32,
+        data: Arc<Vars>,
+    },
+    Set {
+        scope: u32,
+        data: Vars,
+    },
     /// The instance that this token or plan item called has ended.
-    Returned { owner: u32, callee: Callee },
+    Returned {
+        owner: u32,
+        callee: Callee,
+    },
     /// The instance that this token or plan item called could not catch this itself.
-    Raised { owner: u32, callee: Callee, raised: Raised },
+    Raised {
+        owner: u32,
+        callee: Callee,
+        raised: Raised,
+    },
     /// The caller no longer wants the instance.
     Cancel,
     /// An instance that it called, at any depth, ends the whole family.
@@ -66,7 +84,7 @@ pub enum RaisedKind {
     Escalation,
 }
 
-/// A signal that an instance throws.
+/// A signal on its way.
 #[derive(Debug, Clone)]
 pub struct Broadcast {
     pub name: Name,
@@ -76,6 +94,13 @@ pub struct Broadcast {
     /// The only instance that may hear it.
     pub within: Option<InstanceId>,
     pub asynchronous: bool,
+    pub is_from_outside: bool,
+}
+
+impl Broadcast {
+    pub fn from_outside(name: Name, data: Vars) -> Broadcast {
+        Broadcast { name, data, business_key: None, within: None, asynchronous: false, is_from_outside: true }
+    }
 }
 
 /// One item of the agenda; `O` is the notation's own kind of operation.

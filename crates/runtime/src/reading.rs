@@ -38,7 +38,8 @@ impl<'r> Reading<'r> {
 
     /// Names the nearest element that has an id.
     pub fn diagnostic(&self, element: Node<'_, '_>, problem: &str, remedy: &str) -> Diagnostic {
-        let named = element.ancestors().find(|it| it.has_attribute("id") && !it.tag_name().name().ends_with("Definition"));
+        let named =
+            element.ancestors().find(|it| it.has_attribute("id") && !it.tag_name().name().ends_with("Definition"));
         let subject = match named {
             Some(it) => format!("{} `{}`", it.tag_name().name(), it.attribute("id").unwrap_or_default()),
             None => element.tag_name().name().to_owned(),
@@ -145,7 +146,8 @@ impl<'r> Reading<'r> {
         };
         let templated = ["juel", "freemarker", "velocity"].iter().any(|it| format.eq_ignore_ascii_case(it));
         if self.dialect == Dialect::Camunda7 && resource.is_none() && !templated && is_computed(&text) {
-            let form = Formula::Computed { format: format.into(), text: Box::new(self.expression(element, text.trim())) };
+            let form =
+                Formula::Computed { format: format.into(), text: Box::new(self.expression(element, text.trim())) };
             return Expr { source: text.into(), form };
         }
         if format.eq_ignore_ascii_case("feel") {

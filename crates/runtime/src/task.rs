@@ -41,7 +41,11 @@ impl TaskDefinition {
                 event => event,
             };
             if event.is_empty() || reading.dialect == Dialect::Camunda7 && !EVENTS.contains(&event) {
-                reading.refuse(listener, "a task listener has no valid event", format!("use one of {}", EVENTS.join(", ")));
+                reading.refuse(
+                    listener,
+                    "a task listener has no valid event",
+                    format!("use one of {}", EVENTS.join(", ")),
+                );
             }
             let read = Listener::read(reading, listener, owner, event);
             if event == "timeout" && (read.timer.is_none() || !listener.has_attribute("id")) {

@@ -46,11 +46,13 @@ pub struct Cycle {
 impl Timer {
     /// Reads a `timerEventDefinition`.
     pub fn read(reading: &mut Reading<'_>, definition: Node<'_, '_>) -> Option<Timer> {
-        let kinds = [("timeDate", TimerKind::Date), ("timeCycle", TimerKind::Cycle), ("timeDuration", TimerKind::Duration)];
+        let kinds =
+            [("timeDate", TimerKind::Date), ("timeCycle", TimerKind::Cycle), ("timeDuration", TimerKind::Duration)];
         let present = kinds.into_iter().filter_map(|(name, kind)| Some((xml::child(definition, name)?, kind)));
         // Camunda takes the first that is there, even if it is empty.
         let strict = reading.dialect == Dialect::Camunda7;
-        let Some((element, kind)) = present.into_iter().find(|(element, _)| strict || content(*element).is_some()) else {
+        let Some((element, kind)) = present.into_iter().find(|(element, _)| strict || content(*element).is_some())
+        else {
             reading.refuse(definition, "the timer has no date, duration or cycle", "give it one of them");
             return None;
         };

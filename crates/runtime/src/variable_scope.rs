@@ -88,7 +88,7 @@ pub trait VariableScope<'h>: Context + Sized {
 }
 
 /// Evaluates a decision with the variables that this scope sees.
-pub fn evaluate_decision<'h>(model: ModelId, scope: &mut impl VariableScope<'h>) -> Step<Decided> {
+pub fn evaluate_decision<'h>(model: ModelId, scope: &mut impl VariableScope<'h>) -> Step<Decided<'h>> {
     let (surroundings, explains) = (scope.host().surroundings, scope.host().explains());
     let mut events = smallvec::SmallVec::<[What; 2]>::new();
     let decided = surroundings.decisions().evaluate(model, scope, explains, &mut |what| events.push(what));

@@ -33,7 +33,11 @@ pub enum WaitKind {
     },
     /// With Camunda 8's correlation key.
     Message(Name, Option<Arc<Name>>),
-    Signal(Name),
+    Signal {
+        name: Name,
+        /// Flowable's signal of the scope `processInstance`, which no command reaches.
+        is_private: bool,
+    },
     /// With the values that the payload must have.
     Event(Name, Arc<Vars>),
     /// Only the instance's own variables trigger it.
@@ -74,7 +78,7 @@ impl Wait {
     /// The name under which a broadcast finds it.
     pub fn subject(&self) -> Option<&Name> {
         match &self.kind {
-            WaitKind::Message(name, Some(_)) | WaitKind::Signal(name) | WaitKind::Event(name, _) => Some(name),
+            WaitKind::Message(name, Some(_)) | WaitKind::Signal { name, .. } | WaitKind::Event(name, _) => Some(name),
             _ => None,
         }
     }
@@ -92,7 +96,7 @@ impl Wait {
             WaitKind::Message(name, key) => {
                 OfferKind::Message { name: name.clone(), correlation_key: key.as_deref().cloned() }
             }
-            WaitKind::Signal(name) => OfferKind::Signal { name: name.clone() },
+            WaitKind::Signal { name, .. } => OfferKind::Signal { name: name.clone() },
             WaitKind::Event(key, _) => OfferKind::Event { key: key.clone() },
             WaitKind::Activation => OfferKind::Activation,
             WaitKind::Listener => OfferKind::Listener,
@@ -120,7 +124,7 @@ impl Wait {
                 };
                 Digest::of(((due.0 - now.0).max(0), std::mem::discriminant(job), content))
             }
-            WaitKind::Worker(name) | WaitKind::Signal(name) => Digest::of(name),
+            WaitKind::Worker(name) | WaitKind::Signal { name, .. } => Digest::of(name),
             WaitKind::Message(name, key) => Digest::of((name, key)),
             WaitKind::Event(key, correlation) => Digest::of((key, correlation)),
             WaitKind::Receive | WaitKind::Condition | WaitKind::Activation | WaitKind::Listener | WaitKind::Stuck => 0,

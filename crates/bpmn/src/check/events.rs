@@ -27,7 +27,9 @@ fn misplaced(process: &Process, node: &Node) -> Option<(&'static str, &'static s
     Some(match &node.element {
         Element::Start(start) if scope.is_event_sub_process() => match &start.trigger {
             Trigger::None if flowable => return None,
-            Trigger::None | Trigger::Cancel | Trigger::Link(_) => ("this cannot start an event sub-process", OTHER_KIND),
+            Trigger::None | Trigger::Cancel | Trigger::Link(_) => {
+                ("this cannot start an event sub-process", OTHER_KIND)
+            }
             Trigger::Compensation if flowable => ("Flowable has no compensation event sub-process", OTHER_KIND),
             Trigger::Compensation if scope.parent == process.root() => {
                 ("a compensation event sub-process must stand in a sub-process", "move it into one")
@@ -90,7 +92,8 @@ fn rivals(reader: &mut Reader<'_, '_, '_>, process: &Process, index: u32) {
     let raced = node.outgoing.iter().map(|flow| process.flow(*flow).target);
     let raced = raced.filter(|_| node.is_gateway(crate::model::Gateway::EventBased));
     let own = matches!(node.element, Element::Receive(_)).then_some(index);
-    let listening: Vec<u32> = own.into_iter().chain(node.boundaries.iter().chain(inner).copied()).chain(raced).collect();
+    let listening: Vec<u32> =
+        own.into_iter().chain(node.boundaries.iter().chain(inner).copied()).chain(raced).collect();
     for group in [&listening[..], starts] {
         for (position, event) in group.iter().enumerate() {
             let clash = group[..position].iter().find_map(|other| Some((clash(process, node, *other, *event)?, other)));

@@ -73,7 +73,8 @@ pub fn identifiers(reading: &mut Reading<'_>, definitions: Xml<'_, '_>) {
 pub fn foreign_element(reading: &mut Reading<'_>, element: Xml<'_, '_>) {
     let tag = element.tag_name().name();
     if !BYSTANDERS.contains(&tag) {
-        let known = ["userTask", "serviceTask", "sequenceFlow", "startEvent", "endEvent", "exclusiveGateway", "subProcess"];
+        let known =
+            ["userTask", "serviceTask", "sequenceFlow", "startEvent", "endEvent", "exclusiveGateway", "subProcess"];
         let remedy = nearest(tag, known).map_or("remove it".to_owned(), |tag| format!("did you mean `{tag}`?"));
         reading.refuse(element, format!("BPMN has no element `{tag}` in a process"), remedy);
     }

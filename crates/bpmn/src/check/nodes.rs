@@ -15,7 +15,11 @@ pub fn check(reader: &mut Reader<'_, '_, '_>, process: &Process, index: u32) {
     };
     // Camunda 7 passes over what it does not know, and misses it only when a flow leads there.
     if !is_there && (process.dialect == Dialect::Camunda8 || !node.incoming.is_empty() || !node.outgoing.is_empty()) {
-        return reader.refuse(index, format!("{} cannot run this kind of element", process.dialect), "model it another way");
+        return reader.refuse(
+            index,
+            format!("{} cannot run this kind of element", process.dialect),
+            "model it another way",
+        );
     }
     match &node.element {
         Element::SubProcess(scope) => starts(reader, process, index, scope),
@@ -44,7 +48,11 @@ fn starts(reader: &mut Reader<'_, '_, '_>, process: &Process, index: u32, scope:
         trigger => matches!(trigger, Some(Trigger::None)),
     };
     if let Some(second) = scope.starts.iter().filter(is_default).nth(1) {
-        let kinds = if process.dialect == Dialect::Camunda7 { "without a trigger or with a timer" } else { "without a trigger" };
+        let kinds = if process.dialect == Dialect::Camunda7 {
+            "without a trigger or with a timer"
+        } else {
+            "without a trigger"
+        };
         reader.refuse(*second, format!("a process may have only one start event {kinds}"), "remove one of them");
     }
 }
@@ -54,7 +62,9 @@ fn exclusive_gateway(reader: &mut Reader<'_, '_, '_>, process: &Process, index: 
     let has_condition = |flow: &u32| process.flow(*flow).condition.is_some();
     let bare = node.outgoing.iter().filter(|flow| !has_condition(flow) && node.default != Some(**flow)).count();
     let (problem, remedy) = match (process.dialect, &node.outgoing[..]) {
-        (Dialect::Camunda8, [_, _, ..]) if bare > 0 => ("a flow that is not the default has no condition", "give it one"),
+        (Dialect::Camunda8, [_, _, ..]) if bare > 0 => {
+            ("a flow that is not the default has no condition", "give it one")
+        }
         (Dialect::Camunda8, _) => return,
         (_, []) => ("it has no outgoing flow", "add one"),
         (_, [only]) if has_condition(only) => ("its only outgoing flow has a condition", "remove it, or add a flow"),
@@ -78,7 +88,11 @@ fn event_based_gateway(reader: &mut Reader<'_, '_, '_>, process: &Process, index
             let remedy = "lead only to message, signal, timer or conditional catch events";
             reader.refuse(index, format!("it leads to `{}`, for which it cannot wait", event.id), remedy);
         } else if event.incoming.len() > 1 && camunda7 {
-            reader.refuse(target, "an event behind an event-based gateway has a second incoming flow", "remove that flow");
+            reader.refuse(
+                target,
+                "an event behind an event-based gateway has a second incoming flow",
+                "remove that flow",
+            );
         }
     }
 }

@@ -22,7 +22,11 @@ impl Run<'_> {
         for id in ids.iter().map(to_text) {
             match ad_hoc.activities.iter().find(|activity| self.process.node(**activity).id == id) {
                 Some(activity) => self.activate(token, *activity, &Vars::new())?,
-                None => return exception(format!("Failed to activate ad-hoc elements. No BPMN elements found with ids: '{id}'.")),
+                None => {
+                    return exception(format!(
+                        "Failed to activate ad-hoc elements. No BPMN elements found with ids: '{id}'."
+                    ));
+                }
             }
         }
         Ok(())

@@ -1,11 +1,12 @@
 //! Call activities: starting a callee, and taking back what it gives.
 
+use super::error_event::map_exception;
 use super::multi_instance::is_loop_counter;
 use crate::model::{Call, Element};
 use crate::run::{Run, instance_id};
 use crate::state::TokenId;
 use runthrough_core::{Answer, Dialect, Entry, ModelKind, Vars};
-use runthrough_runtime::{Beginning, Callee, Job, Notice, Placement, Raised, RaisedKind, Step};
+use runthrough_runtime::{Beginning, Callee, Job, Notice, Placement, Raised, Step};
 use std::sync::Arc;
 
 impl<'r> Run<'r> {
@@ -34,7 +35,8 @@ impl<'r> Run<'r> {
             Some(key) => key.text(&mut self.seen(token))?,
             None => self.ledger.business_key.clone().filter(|_| call.inherits_business_key),
         };
-        let (callee, caller) = self.host.call(self.ledger, self.process.node_id(self.state.tokens[token].node), token)?;
+        let (callee, caller) =
+            self.host.call(self.ledger, self.process.node_id(self.state.tokens[token].node), token)?;
         self.token_mut(token).rare_mut().callee = Some(callee);
         if let Some(name) = call.id_variable.as_ref().map(|it| it.text(&mut self.seen(token))).transpose()?.flatten() {
             self.set_variable(token, name, instance_id(callee));
@@ -71,9 +73,7 @@ impl<'r> Run<'r> {
             self.take_outputs(token, self.call_of(token), callee)?;
         }
         let mut raised = raised.clone();
-        if let (RaisedKind::Exception, Some(code)) = (raised.kind, &self.node_of(token).exception_code) {
-            (raised.kind, raised.code) = (RaisedKind::Error, Some(code.clone()));
-        }
+        map_exception(self.node_of(token), &mut raised);
         let data = if self.process.rules.outputs_filter_payload { Vars::clone(&callee.vars) } else { Vars::new() };
         self.propagate(token, &raised, false, &data).map(drop)
     }
@@ -87,7 +87,8 @@ impl<'r> Run<'r> {
         }
         for parameter in &call.outputs {
             let vars = parameter.pass(&callee.vars, &mut self.seen(token).inside(callee))?;
-            let placement = Placement { local: parameter.local || call.outputs_are_local, transient: parameter.transient };
+            let placement =
+                Placement { local: parameter.local || call.outputs_are_local, transient: parameter.transient };
             let keeps_counters = self.process.dialect != Dialect::Camunda7 || parameter.local;
             for (name, value) in vars.iter().filter(|(name, _)| keeps_counters || !is_loop_counter(name)) {
                 self.place(token, name.clone(), value.clone(), placement);

@@ -45,7 +45,9 @@ impl Run<'_> {
                 let key = correlation_key.as_ref().map(|key| self.correlation_key(token, key)).transpose()?;
                 WaitKind::Message(self.event_name(token, name)?, key.map(Arc::new))
             }
-            Some(Trigger::Signal { name, .. }) => WaitKind::Signal(self.event_name(token, name)?),
+            Some(Trigger::Signal { name, is_private, .. }) => {
+                WaitKind::Signal { name: self.event_name(token, name)?, is_private: *is_private }
+            }
             Some(Trigger::Event(event)) => {
                 let value = |(name, value): &(Name, Expr)| Ok((name.clone(), value.evaluate(&mut self.seen(token))?));
                 WaitKind::Event(event.key.clone(), Arc::new(event.correlation.iter().map(value).collect::<Step<_>>()?))

@@ -18,7 +18,8 @@ impl Run<'_> {
         let scope = is_remembered.then(|| Finished::Scope { node: index, is_body, vars: token.own.clone(), inner });
         // Camunda 8 undoes a loop once, the others each of its instances.
         let is_undone = if self.process.rules.counts_loops_from_one { token.role != Role::Item } else { !is_body };
-        let activity = node.compensation.filter(|_| is_undone).map(|handler| Finished::Activity { node: index, handler });
+        let activity =
+            node.compensation.filter(|_| is_undone).map(|handler| Finished::Activity { node: index, handler });
         if scope.is_some() || activity.is_some() {
             let mut parent = token.parent;
             // Flowable books a task's compensation on the scope at once, even while its loop runs.
@@ -63,7 +64,8 @@ impl Run<'_> {
                 Finished::Activity { node, handler } => activity == node || activity == handler,
                 // A sub-process with a handler of its own is undone by that alone.
                 Finished::Scope { node, is_body, .. } => {
-                    activity == node && (is_body || process.node(node).compensation.is_none() || !process.rules.depth_first)
+                    activity == node
+                        && (is_body || process.node(node).compensation.is_none() || !process.rules.depth_first)
                 }
             })
         };

@@ -24,7 +24,7 @@ impl Run<'_> {
                 return exception(format!("DMN decision with key {key} did not hit any rules for the provided input."));
             }
             Dialect::Flowable => self.set_variables(token, &decided.variables()),
-            Dialect::Camunda8 => self.keep_result(token, service, decided.result()),
+            Dialect::Camunda8 => self.keep_result(token, service, decided.variable()),
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Errors: finding the event that catches one, here or in a caller, and going there.
 
-use crate::model::{Catcher, Process, Trigger};
+use crate::model::{Catcher, Node, Process, Trigger};
 use crate::run::{Run, Stage};
 use crate::state::{Phase, ROOT, Role, State, TokenId};
 use runthrough_core::{Dialect, Exit, Name, Value, Vars};
@@ -16,9 +16,16 @@ pub(crate) struct Catch {
 impl State {
     /// The innermost event that catches what is raised at this token. Of one node's events, an
     /// event sub-process goes before a boundary event, and one with a code before one without.
-    pub(crate) fn find_catch(&self, process: &Process, from: TokenId, raised: &Raised, skips_own: bool) -> Option<Catch> {
+    pub(crate) fn find_catch(
+        &self,
+        process: &Process,
+        from: TokenId,
+        raised: &Raised,
+        skips_own: bool,
+    ) -> Option<Catch> {
         let best = |events: &mut dyn Iterator<Item = u32>| {
-            let fitting = events.filter_map(|event| Some((event, fit(process, process.node(event).trigger()?, raised)?)));
+            let fitting =
+                events.filter_map(|event| Some((event, fit(process, process.node(event).trigger()?, raised)?)));
             fitting.min_by_key(|(_, catcher)| catcher.code.is_none()).map(|(event, _)| event)
         };
         let mut inner = None;
@@ -29,15 +36,24 @@ impl State {
             }
             let starts = node.scope().filter(|_| token.role != Role::Body).map(|scope| &scope.event_starts[..]);
             // An event sub-process does not catch what it throws itself.
-            let mut starts = starts.unwrap_or_default().iter().copied().filter(|it| Some(process.node(*it).parent) != came_from);
+            let mut starts =
+                starts.unwrap_or_default().iter().copied().filter(|it| Some(process.node(*it).parent) != came_from);
             let mut boundaries = node.boundaries.iter().copied().filter(|_| token.role != Role::Item);
             best(&mut starts).or_else(|| best(&mut boundaries)).map(|event| Catch { token: id, event })
         })
     }
 
     /// Whether this instance catches what a callee of this token raises, and if so, whether that interrupts.
-    pub fn catches(&self, process: &Process, token: TokenId, raised: &Raised) -> Option<bool> {
+    pub fn catches(&self, process: &Process, token: TokenId, raised: &mut Raised) -> Option<bool> {
+        map_exception(process.node(self.tokens.get(token)?.node), raised);
         self.find_catch(process, token, raised, false).map(|catch| process.node(catch.event).interrupts())
+    }
+}
+
+/// Flowable's `mapException` makes an error of an exception that passes this activity.
+pub(super) fn map_exception(node: &Node, raised: &mut Raised) {
+    if raised.kind == RaisedKind::Exception && node.exception_code.is_some() {
+        (raised.kind, raised.code) = (RaisedKind::Error, node.exception_code.clone());
     }
 }
 
@@ -48,8 +64,10 @@ fn fit<'p>(process: &Process, trigger: &'p Trigger, raised: &Raised) -> Option<&
         }
         (Trigger::Error(catcher), RaisedKind::Exception) if process.rules.catches_exceptions_by_class => {
             let class = catcher.code.as_deref()?;
-            let is_general = ["java.lang.RuntimeException", "java.lang.Exception", "java.lang.Throwable"].contains(&class);
-            let is_named = class.contains('.') && raised.message.as_ref().is_some_and(|message| message.contains(class));
+            let is_general =
+                ["java.lang.RuntimeException", "java.lang.Exception", "java.lang.Throwable"].contains(&class);
+            let is_named =
+                class.contains('.') && raised.message.as_ref().is_some_and(|message| message.contains(class));
             (is_general || is_named).then_some(catcher)
         }
         _ => None,
@@ -72,17 +90,18 @@ impl Run<'_> {
     }
 
     fn recover(&mut self, token: TokenId, thrown: Thrown, skips_own: bool) -> Step {
-        let raised = match &thrown {
+        let mut raised = match &thrown {
             Thrown::Fault(_) => return Err(thrown),
             Thrown::BpmnError { code, message } => {
                 Raised { kind: RaisedKind::Error, code: Some(code.clone()), message: message.clone() }
             }
             Thrown::Exception(reason) => {
-                let code = self.node_of(token).exception_code.clone().filter(|_| !skips_own);
-                let kind = if code.is_some() { RaisedKind::Error } else { RaisedKind::Exception };
-                Raised { kind, code, message: Some(reason.into()) }
+                Raised { kind: RaisedKind::Exception, code: None, message: Some(reason.into()) }
             }
         };
+        if !skips_own {
+            map_exception(self.node_of(token), &mut raised);
+        }
         match raised.kind {
             RaisedKind::Exception if self.propagate(token, &raised, skips_own, &Vars::new())?.is_none() => Err(thrown),
             RaisedKind::Exception => Ok(()),
@@ -128,7 +147,13 @@ impl Run<'_> {
     }
 
     /// Hands an error or escalation to the event that catches it, and says whether that interrupts.
-    pub(super) fn propagate(&mut self, token: TokenId, raised: &Raised, skips_own: bool, data: &Vars) -> Step<Option<bool>> {
+    pub(super) fn propagate(
+        &mut self,
+        token: TokenId,
+        raised: &Raised,
+        skips_own: bool,
+        data: &Vars,
+    ) -> Step<Option<bool>> {
         if let Some(catch) = self.state.find_catch(self.process, token, raised, skips_own) {
             self.hand_over(token, catch, raised, data)?;
             return Ok(Some(self.process.node(catch.event).interrupts()));

@@ -18,7 +18,9 @@ impl Run<'_> {
         let process = self.process;
         self.close_waits_at(scope, |node| match &process.node(node).element {
             Element::Start(start) => match &start.trigger {
-                Trigger::Condition(condition) => process.rules.conditions_follow_variables || condition.expression.is_none(),
+                Trigger::Condition(condition) => {
+                    process.rules.conditions_follow_variables || condition.expression.is_none()
+                }
                 _ => true,
             },
             _ => false,

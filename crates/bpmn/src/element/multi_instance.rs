@@ -59,12 +59,15 @@ impl<'r> Run<'r> {
         if let (Value::Text(name), true) = (&value, names_variable) {
             value = match self.state.variable(body, name.trim()) {
                 Some(value) => value.clone(),
-                None if self.process.rules.depth_first => return exception(format!("Variable '{name}' is not of the expected type 'Collection'.")),
+                None if self.process.rules.depth_first => {
+                    return exception(format!("Variable '{name}' is not of the expected type 'Collection'."));
+                }
                 None => return self.host.refuse(400, format!("Variable '{name}' was not found")),
             };
         }
         // Spin's arrays are no Java collections; Jackson's are.
-        let list = if matches!(value, Value::Json(_)) && self.process.rules.depth_first { &value } else { value.plain() };
+        let list =
+            if matches!(value, Value::Json(_)) && self.process.rules.depth_first { &value } else { value.plain() };
         match list {
             Value::List(items) => Ok(Some(items.clone())),
             _ => exception(format!("Expression '{}' didn't resolve to type 'Collection'.", collection.source)),
@@ -78,12 +81,19 @@ impl<'r> Run<'r> {
                 let value = cardinality.evaluate(&mut self.seen(body))?;
                 match value.as_f64().map(|number| number as i64).or_else(|| value.as_str()?.parse().ok()) {
                     Some(total) => total,
-                    None => return exception(format!("Could not resolve loopCardinality expression '{}': not a number", cardinality.source)),
+                    None => {
+                        return exception(format!(
+                            "Could not resolve loopCardinality expression '{}': not a number",
+                            cardinality.source
+                        ));
+                    }
                 }
             }
         };
         if total < 0 {
-            return exception(format!("Invalid number of instances: must be a non-negative integer value, but was {total}"));
+            return exception(format!(
+                "Invalid number of instances: must be a non-negative integer value, but was {total}"
+            ));
         }
         if total as u64 > INSTANCES.get().min(u64::from(u32::MAX / 2)) {
             let message = format!("the loop would have {total} instances, and the limit is {}", INSTANCES.get());
@@ -184,7 +194,12 @@ impl<'r> Run<'r> {
             let scope = if self.process.rules.depth_first { item } else { self.token(item).parent };
             return completion.holds(&mut self.seen(scope));
         }
-        let names = ["numberOfInstances", "numberOfActiveInstances", "numberOfCompletedInstances", "numberOfTerminatedInstances"];
+        let names = [
+            "numberOfInstances",
+            "numberOfActiveInstances",
+            "numberOfCompletedInstances",
+            "numberOfTerminatedInstances",
+        ];
         let counts = counts.into_iter().chain([0]).map(|count| Value::Int(count as i32));
         let mut counters: Vars = names.into_iter().zip(counts).collect();
         completion.holds(&mut self.seen(item).beneath(&mut counters))

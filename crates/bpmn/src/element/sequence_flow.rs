@@ -50,9 +50,14 @@ impl Run<'_> {
     fn reason(&self, token: TokenId, flow: &Flow, holds: bool) -> String {
         let condition = flow.condition.as_ref().expect("a flow that was weighed");
         let names = condition.names().into_iter();
-        let values: Vec<_> = names.filter_map(|name| Some(format!("{name} = {}", self.state.variable(token, &name)?))).collect();
+        let values: Vec<_> =
+            names.filter_map(|name| Some(format!("{name} = {}", self.state.variable(token, &name)?))).collect();
         let source = condition.source.split_whitespace().collect::<Vec<_>>().join(" ");
-        if values.is_empty() { format!("{source} was {holds}") } else { format!("{source} was {holds} ({})", values.join(", ")) }
+        if values.is_empty() {
+            format!("{source} was {holds}")
+        } else {
+            format!("{source} was {holds} ({})", values.join(", "))
+        }
     }
 
     fn explain(&mut self, token: TokenId, flows: &[u32], reasons: Vec<(bool, String)>) {
@@ -63,9 +68,14 @@ impl Run<'_> {
             let label = flow.label.as_ref().map(|label| format!(" {label:?}")).unwrap_or_default();
             format!("the {kind}{label} to {}", self.process.node(flow.target).id)
         };
-        let taken = if flows.is_empty() { "no flow".to_owned() } else { flows.iter().map(name).collect::<Vec<_>>().join(" and ") };
+        let taken = if flows.is_empty() {
+            "no flow".to_owned()
+        } else {
+            flows.iter().map(name).collect::<Vec<_>>().join(" and ")
+        };
         let any_held = reasons.iter().any(|(holds, _)| *holds);
-        let reasons: Vec<_> = reasons.into_iter().filter(|(holds, _)| *holds == any_held).map(|(_, text)| text).collect();
+        let reasons: Vec<_> =
+            reasons.into_iter().filter(|(holds, _)| *holds == any_held).map(|(_, text)| text).collect();
         let note = format!("{} took {taken} because {}", node.id, reasons.join(" and "));
         self.host.emit(What::Note(Some(self.process.node_id(self.token(token).node)), note));
     }
@@ -76,17 +86,25 @@ fn stuck(node: &Node, dialect: Dialect) -> String {
     let id = &node.id;
     match (dialect, &node.element) {
         (Dialect::Camunda7, Element::Gateway(_)) => {
-            format!("No outgoing sequence flow for the element with id '{id}' could be selected for continuing the process.")
+            format!(
+                "No outgoing sequence flow for the element with id '{id}' could be selected for continuing the process."
+            )
         }
         (Dialect::Camunda7, _) => {
-            format!("No conditional sequence flow leaving the Flow Node '{id}' could be selected for continuing the process.")
+            format!(
+                "No conditional sequence flow leaving the Flow Node '{id}' could be selected for continuing the process."
+            )
         }
         (Dialect::Flowable, Element::Gateway(Gateway::Exclusive)) => {
-            format!("No outgoing sequence flow of the exclusive gateway '{id}' could be selected for continuing the process")
+            format!(
+                "No outgoing sequence flow of the exclusive gateway '{id}' could be selected for continuing the process"
+            )
         }
         (Dialect::Flowable, _) => {
             format!("No outgoing sequence flow of element '{id}' could be selected for continuing the process")
         }
-        (Dialect::Camunda8, _) => "Expected at least one condition to evaluate to true, or to have a default flow".to_owned(),
+        (Dialect::Camunda8, _) => {
+            "Expected at least one condition to evaluate to true, or to have a default flow".to_owned()
+        }
     }
 }

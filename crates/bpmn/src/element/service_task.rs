@@ -29,7 +29,9 @@ impl Run<'_> {
                 let mut seen = self.seen(token);
                 match (service.result.is_some(), stores) {
                     (false, _) => code.execute_storing(stores, &mut seen),
-                    (true, _) => code.evaluate_storing(stores, &mut seen).map(|value| self.keep_result(token, service, value)),
+                    (true, _) => {
+                        code.evaluate_storing(stores, &mut seen).map(|value| self.keep_result(token, service, value))
+                    }
                 }
             }
             Work::Decision(decision) => self.decide(token, service, decision),
@@ -43,7 +45,12 @@ impl Run<'_> {
         if self.process.rules.outputs_filter_payload {
             self.accept(token, &[(result.name.clone(), value)].into_iter().collect());
         } else if !(is_script && value.is_null() && self.process.rules.script_null_is_no_result) {
-            self.place(token, result.name.clone(), value, Placement { local: result.is_local, transient: result.is_transient });
+            self.place(
+                token,
+                result.name.clone(),
+                value,
+                Placement { local: result.is_local, transient: result.is_transient },
+            );
         }
     }
 
@@ -66,9 +73,16 @@ impl Run<'_> {
     }
 
     /// Runs a connector's output mappings on the response that its mock gave.
-    pub(crate) fn take_response(&mut self, token: TokenId, inputs: &[Mapping], outputs: &[Mapping], response: Vars) -> Step {
+    pub(crate) fn take_response(
+        &mut self,
+        token: TokenId,
+        inputs: &[Mapping],
+        outputs: &[Mapping],
+        response: Vars,
+    ) -> Step {
         let is_read = |name: &str| outputs.iter().any(|output| output.source.mentions(name));
-        let unread: Vars = response.iter().filter(|(name, _)| !is_read(name)).map(|(n, v)| (n.clone(), v.clone())).collect();
+        let unread: Vars =
+            response.iter().filter(|(name, _)| !is_read(name)).map(|(n, v)| (n.clone(), v.clone())).collect();
         self.set_variables(token, &unread);
         let reads_input = inputs.iter().any(|input| is_read(&input.target));
         let mut scope = if reads_input { self.request(token, inputs)? } else { Vars::new() };

@@ -12,7 +12,8 @@ impl Run<'_> {
             return Ok(());
         }
         // An event sub-process that has been triggered on entry may have taken the scope over.
-        let interrupts = |child| self.node_of(child).scope().is_some_and(|it| self.process.node(it.starts[0]).interrupts());
+        let interrupts =
+            |child| self.node_of(child).scope().is_some_and(|it| self.process.node(it.starts[0]).interrupts());
         if self.state.children(token).any(interrupts) {
             return Ok(());
         }
@@ -47,7 +48,9 @@ impl Run<'_> {
     pub(crate) fn after_branch_ended(&mut self, scope: TokenId) {
         self.merge_last_branch(scope);
         let is_event_sub_process = |child| self.node_of(child).is_event_sub_process();
-        if self.process.rules.event_sub_processes_end_with_main_flow && self.state.children(scope).all(is_event_sub_process) {
+        if self.process.rules.event_sub_processes_end_with_main_flow
+            && self.state.children(scope).all(is_event_sub_process)
+        {
             self.unsubscribe_event_starts(scope);
         }
     }

@@ -37,7 +37,8 @@ impl Run<'_> {
     }
 
     fn throw_signal(&mut self, token: TokenId, signal: &SignalThrow) -> Step {
-        let business_key = signal.business_key.as_ref().map(|key| key.text(&mut self.seen(token))).transpose()?.flatten();
+        let business_key =
+            signal.business_key.as_ref().map(|key| key.text(&mut self.seen(token))).transpose()?.flatten();
         let data = match self.token(token).own.as_deref() {
             // Camunda 8 sends what the input mappings made.
             Some(own) if self.process.rules.outputs_filter_payload => Vars::clone(own),
@@ -45,7 +46,8 @@ impl Run<'_> {
         };
         let name = self.event_name(token, &signal.name)?;
         let within = signal.stays_in_instance.then_some(self.host.instance);
-        let broadcast = Broadcast { name, data, business_key, within, asynchronous: signal.asynchronous };
+        let broadcast =
+            Broadcast { name, data, business_key, within, asynchronous: signal.asynchronous, is_from_outside: false };
         self.plan.next.push(Work::Broadcast(Box::new(broadcast)));
         self.next(token, Stage::Done);
         Ok(())

@@ -18,7 +18,9 @@ impl<'r> Run<'r> {
                 self.open_wait(token, self.token(token).node, WaitKind::Timer { due, cycle, listener: Some(index) });
             }
         }
-        if let Some(name) = definition.id_variable.as_ref().map(|it| it.text(&mut self.seen(token))).transpose()?.flatten() {
+        if let Some(name) =
+            definition.id_variable.as_ref().map(|it| it.text(&mut self.seen(token))).transpose()?.flatten()
+        {
             self.set_variable(token, name, self.task_id(token).into());
         }
         self.offer_to_mock(token);
@@ -29,7 +31,9 @@ impl<'r> Run<'r> {
             if !is_assigned || self.notify_task(token, serial, "assignment")? {
                 self.notify_task(token, serial, "create")?;
             }
-        } else if self.notify_task(token, serial, "create")? && self.task(serial).is_some_and(|it| it.assignee.is_some()) {
+        } else if self.notify_task(token, serial, "create")?
+            && self.task(serial).is_some_and(|it| it.assignee.is_some())
+        {
             self.notify_task(token, serial, "assignment")?;
         }
         Ok(())
@@ -101,7 +105,9 @@ impl<'r> Run<'r> {
         let (Some(definition), Some(serial)) = (self.definition(token), self.task_serial(token)) else { return Ok(()) };
         let assignee = self.task(serial).and_then(|task| task.assignee.clone());
         let listener = std::iter::once(&definition.listeners[usize::from(listener)]);
-        if self.run_task_listeners(token, serial, "timeout", listener)? && self.task(serial).is_some_and(|it| it.assignee != assignee) {
+        if self.run_task_listeners(token, serial, "timeout", listener)?
+            && self.task(serial).is_some_and(|it| it.assignee != assignee)
+        {
             self.notify_task(token, serial, "assignment")?;
         }
         Ok(())
@@ -115,7 +121,14 @@ impl<'r> Run<'r> {
         }
     }
 
-    pub(crate) fn answer_task(&mut self, token: TokenId, serial: u32, answer: &Answer, data: Vars, as_form: bool) -> Step {
+    pub(crate) fn answer_task(
+        &mut self,
+        token: TokenId,
+        serial: u32,
+        answer: &Answer,
+        data: Vars,
+        as_form: bool,
+    ) -> Step {
         let is_camunda_7 = self.process.dialect == Dialect::Camunda7;
         if !self.claim(token, serial)? {
             return Ok(());
@@ -137,7 +150,9 @@ impl<'r> Run<'r> {
                 self.set_variables(token, &data);
                 match self.escalate(token, Some(code.clone()))? {
                     Some(_) => Ok(()),
-                    None => exception(format!("Execution throws an escalation event with escalationCode '{code}', but no escalation handler was defined.")),
+                    None => exception(format!(
+                        "Execution throws an escalation event with escalationCode '{code}', but no escalation handler was defined."
+                    )),
                 }
             }
             _ => Err(self.cannot(token, answer)),
@@ -151,12 +166,14 @@ impl<'r> Run<'r> {
             Some(assignee) if assignee == actor => Ok(true),
             Some(_) => {
                 let status = if self.process.dialect == Dialect::Camunda7 { 500 } else { 409 };
-                self.host.refuse(status, format!("Task '{}' is already claimed by someone else.", self.node_of(token).id))
+                self.host
+                    .refuse(status, format!("Task '{}' is already claimed by someone else.", self.node_of(token).id))
             }
             None => {
                 self.replace_task(serial, Task { assignee: Some(actor.clone()), ..Task::clone(task) });
                 let updates = self.process.dialect == Dialect::Camunda7;
-                Ok((!updates || self.notify_task(token, serial, "update")?) && self.notify_task(token, serial, "assignment")?)
+                Ok((!updates || self.notify_task(token, serial, "update")?)
+                    && self.notify_task(token, serial, "assignment")?)
             }
         }
     }

@@ -32,7 +32,11 @@ impl Reader<'_, '_, '_> {
             key: self.reading.expression(xml, key),
             inputs: Parameter::read_all(self.reading, xml, "in"),
             outputs: Parameter::read_all(self.reading, xml, "out"),
-            business_key: if flowable { self.reading.vendor_expression(xml, "businessKey") } else { self.business_key(xml) },
+            business_key: if flowable {
+                self.reading.vendor_expression(xml, "businessKey")
+            } else {
+                self.business_key(xml)
+            },
             mapper: self.variable_mapper(xml),
             id_variable: self.reading.vendor_expression(xml, "idVariableName"),
         }
@@ -59,7 +63,11 @@ impl Reader<'_, '_, '_> {
             _ => return,
         };
         if self.dialect() == Dialect::Camunda7 && self.reading.attribute(xml, missing).is_none() {
-            self.reading.refuse(xml, format!("its binding needs the attribute {missing}"), "add it, or bind to the latest");
+            self.reading.refuse(
+                xml,
+                format!("its binding needs the attribute {missing}"),
+                "add it, or bind to the latest",
+            );
         }
     }
 }

@@ -17,7 +17,8 @@ impl<'a, 'input> Declarations<'a, 'input> {
         let mut signals = FxHashSet::default();
         for element in xml::elements(definitions) {
             let tag = element.tag_name().name();
-            let needs_id = tag == "signal" || reading.dialect == Dialect::Camunda7 && matches!(tag, "error" | "escalation");
+            let needs_id =
+                tag == "signal" || reading.dialect == Dialect::Camunda7 && matches!(tag, "error" | "escalation");
             match attribute(element, "id") {
                 Some(id) => _ = elements.insert((tag, id), element),
                 None if needs_id => reading.refuse(element, format!("a {tag} has no id"), "give it one"),

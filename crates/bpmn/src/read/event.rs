@@ -48,7 +48,11 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
         match kind {
             "timer" => Timer::read(self.reading, definition).map_or(Trigger::Cancel, |it| Trigger::Timer(Box::new(it))),
             "message" => self.message(xml, definition),
-            "signal" => Trigger::Signal { name: self.signal_name(definition), parameters: self.event_inputs(xml) },
+            "signal" => Trigger::Signal {
+                name: self.signal_name(definition),
+                is_private: self.is_private(definition),
+                parameters: self.event_inputs(xml),
+            },
             "conditional" => Trigger::Condition(Box::new(self.condition(definition))),
             "error" => Trigger::Error(self.catcher(xml, definition, "error")),
             "escalation" => Trigger::Escalation(self.catcher(xml, definition, "escalation")),
@@ -56,7 +60,11 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
             "cancel" => Trigger::Cancel,
             "link" => Trigger::Link(attribute(definition, "name").unwrap_or_default().into()),
             _ => {
-                self.reading.refuse(xml, format!("it cannot wait for a `{kind}` event"), "choose another kind of event");
+                self.reading.refuse(
+                    xml,
+                    format!("it cannot wait for a `{kind}` event"),
+                    "choose another kind of event",
+                );
                 Trigger::Cancel
             }
         }
@@ -69,7 +77,8 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
 
     fn message(&mut self, event: Xml<'a, 'input>, definition: Xml<'a, 'input>) -> Trigger {
         let parameters = self.event_inputs(event);
-        let computed = self.reading.attribute(definition, "messageExpression").filter(|_| self.dialect() == Dialect::Flowable);
+        let computed =
+            self.reading.attribute(definition, "messageExpression").filter(|_| self.dialect() == Dialect::Flowable);
         if let Some(text) = computed.filter(|_| attribute(definition, "messageRef").is_none()) {
             return Trigger::Message { name: self.reading.expression(event, text), correlation_key: None, parameters };
         }
@@ -81,7 +90,11 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
         let subscription = message.and_then(|message| self.reading.extension(message, "subscription"));
         let correlation_key = subscription.and_then(|it| self.reading.plain_expression(it, "correlationKey"));
         let name = name.or(attribute(definition, "messageRef")).unwrap_or_default();
-        Trigger::Message { name: self.reading.expression(event, name), correlation_key: correlation_key.map(Box::new), parameters }
+        Trigger::Message {
+            name: self.reading.expression(event, name),
+            correlation_key: correlation_key.map(Box::new),
+            parameters,
+        }
     }
 
     /// The message, signal or escalation that a definition must refer to.
@@ -103,12 +116,19 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
     }
 
     fn signal_name(&mut self, definition: Xml<'a, 'input>) -> Expr {
-        let computed = self.reading.attribute(definition, "signalExpression").filter(|_| self.dialect() == Dialect::Flowable);
+        let computed =
+            self.reading.attribute(definition, "signalExpression").filter(|_| self.dialect() == Dialect::Flowable);
         let name = match computed.filter(|_| attribute(definition, "signalRef").is_none()) {
             Some(text) => Some(text),
             None => self.declared(definition, "signal").and_then(|signal| signal.attribute("name")),
         };
         self.reading.expression(definition, name.unwrap_or_default())
+    }
+
+    fn is_private(&self, definition: Xml<'a, 'input>) -> bool {
+        let signal = attribute(definition, "signalRef").and_then(|it| self.declarations.get("signal", it));
+        let scope = signal.and_then(|signal| self.reading.attribute(signal, "scope"));
+        self.dialect() == Dialect::Flowable && scope == Some("processInstance")
     }
 
     pub(super) fn registry_event(&mut self, xml: Xml<'_, '_>, key: &str, correlation: &str) -> Option<Trigger> {
@@ -134,7 +154,8 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
 
     fn condition(&mut self, definition: Xml<'_, '_>) -> Condition {
         let expression = xml::child(definition, "condition").and_then(|condition| self.guard(condition));
-        if expression.is_none() && self.dialect() != Dialect::Flowable && xml::child(definition, "condition").is_none() {
+        if expression.is_none() && self.dialect() != Dialect::Flowable && xml::child(definition, "condition").is_none()
+        {
             self.reading.refuse(definition, "the conditional event has no condition", "give it one");
         }
         let filter = self.reading.extension(definition, "conditionalFilter");
@@ -159,7 +180,8 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
             Dialect::Flowable => false,
             Dialect::Camunda8 => true,
         };
-        let declared = if must_be_declared { self.declared(definition, tag) } else { self.declarations.get(tag, reference) };
+        let declared =
+            if must_be_declared { self.declared(definition, tag) } else { self.declarations.get(tag, reference) };
         let Some(declared) = declared else { return Some(reference) };
         let code = declared.attribute(&*format!("{tag}Code"));
         if code == Some("") && tag == "error" && self.dialect() == Dialect::Flowable {
@@ -175,8 +197,10 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
             _ => (variable(&format!("{tag}CodeVariable")), variable("errorMessageVariable")),
         };
         // Flowable's variable is local and transient unless the model says otherwise.
-        let unless_denied = |name| self.dialect() == Dialect::Flowable && self.reading.attribute(definition, name) != Some("false");
-        let (is_local, is_transient) = (unless_denied("errorVariableLocalScope"), unless_denied("errorVariableTransient"));
+        let unless_denied =
+            |name| self.dialect() == Dialect::Flowable && self.reading.attribute(definition, name) != Some("false");
+        let (is_local, is_transient) =
+            (unless_denied("errorVariableLocalScope"), unless_denied("errorVariableTransient"));
         let (code, parameters) = (self.code(definition, tag).map(Name::from), self.event_inputs(event));
         Catcher { code, code_variable, message_variable, is_local, is_transient, parameters }
     }
@@ -187,7 +211,11 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
         match kind {
             // Flowable sends neither messages nor, from an end event, signals.
             "message" | "signal" if flowable && is_end => {
-                self.reading.warn(xml, format!("Flowable throws no {kind} from an end event"), "throw it in an earlier step");
+                self.reading.warn(
+                    xml,
+                    format!("Flowable throws no {kind} from an end event"),
+                    "throw it in an earlier step",
+                );
                 Throw::None
             }
             "message" if !flowable => Throw::Message(Box::new(self.service(xml, definition, binding))),
@@ -203,7 +231,11 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
             "compensate" => {
                 let activity = self.named(definition, "activityRef");
                 if let Some(reference) = attribute(definition, "activityRef").filter(|_| activity.is_none()) {
-                    self.reading.refuse(xml, format!("there is no activity `{reference}` to compensate"), "mend activityRef");
+                    self.reading.refuse(
+                        xml,
+                        format!("there is no activity `{reference}` to compensate"),
+                        "mend activityRef",
+                    );
                 }
                 Throw::Compensation(activity)
             }
@@ -228,7 +260,11 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
             Some(code) => Expr::constant(code),
             None => {
                 if self.dialect() != Dialect::Flowable {
-                    self.reading.refuse(definition, format!("the {tag} that it throws has no code"), format!("name an {tag} with a code"));
+                    self.reading.refuse(
+                        definition,
+                        format!("the {tag} that it throws has no code"),
+                        format!("name an {tag} with a code"),
+                    );
                 }
                 Expr::constant(None::<Name>)
             }
@@ -236,7 +272,6 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
     }
 
     fn signal_throw(&mut self, event: Xml<'_, '_>, definition: Xml<'a, 'input>) -> SignalThrow {
-        let signal = attribute(definition, "signalRef").and_then(|it| self.declarations.get("signal", it));
         let flowable = self.dialect() == Dialect::Flowable;
         let (holder, tag) = if flowable { (event, "out") } else { (definition, "in") };
         SignalThrow {
@@ -244,7 +279,7 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
             parameters: Parameter::read_all(self.reading, holder, tag),
             business_key: self.business_key(definition),
             asynchronous: self.reading.flag(definition, "async"),
-            stays_in_instance: flowable && signal.is_some_and(|it| self.reading.attribute(it, "scope") == Some("processInstance")),
+            stays_in_instance: self.is_private(definition),
         }
     }
 }

@@ -35,7 +35,8 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
         let [source, target] = ["sourceRef", "targetRef"].map(|end| {
             let node = self.named(xml, end);
             if node.is_none() {
-                let problem = format!("its {end} `{}` is no node of the process", xml.attribute(end).unwrap_or_default());
+                let problem =
+                    format!("its {end} `{}` is no node of the process", xml.attribute(end).unwrap_or_default());
                 self.reading.refuse(xml, problem, "connect the flow again, or remove it");
             }
             node
@@ -65,7 +66,11 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
             }
             (_, Some(text)) => {
                 if self.dialect() == Dialect::Camunda8 && !text.starts_with('=') {
-                    self.reading.refuse(xml, format!("the condition `{text}` is no FEEL expression"), "begin it with =");
+                    self.reading.refuse(
+                        xml,
+                        format!("the condition `{text}` is no FEEL expression"),
+                        "begin it with =",
+                    );
                 }
                 Some(self.reading.expression(xml, &text))
             }
@@ -110,7 +115,8 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
         let outer = nodes[parent].parent as usize;
         let had_preferred = nodes[parent].scope().and_then(|scope| scope.initial).is_some_and(|initial| {
             let trigger = nodes[initial as usize].trigger();
-            matches!(trigger, Some(Trigger::None)) || matches!(trigger, Some(Trigger::Timer(_))) && self.dialect() == Dialect::Camunda7
+            matches!(trigger, Some(Trigger::None))
+                || matches!(trigger, Some(Trigger::Timer(_))) && self.dialect() == Dialect::Camunda7
         });
         if let Element::SubProcess(scope) = &mut nodes[parent].element {
             if is_start {
@@ -136,7 +142,9 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
     fn associate(&mut self, nodes: &mut [Node]) {
         let process = self.element(nodes.len() as u32 - 1);
         for association in process.descendants().filter(|element| element.has_tag_name("association")) {
-            let (Some(event), Some(handler)) = (self.named(association, "sourceRef"), self.named(association, "targetRef")) else {
+            let (Some(event), Some(handler)) =
+                (self.named(association, "sourceRef"), self.named(association, "targetRef"))
+            else {
                 continue;
             };
             if !matches!(nodes[event as usize].element, Element::Boundary { trigger: Trigger::Compensation, .. }) {
@@ -144,7 +152,11 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
             }
             if !nodes[handler as usize].is_for_compensation {
                 if self.dialect() != Dialect::Flowable {
-                    self.refuse(event, "the activity that it points to is not for compensation", "set isForCompensation on it");
+                    self.refuse(
+                        event,
+                        "the activity that it points to is not for compensation",
+                        "set isForCompensation on it",
+                    );
                 }
             } else if let Some(host) = self.named(self.element(event), "attachedToRef") {
                 nodes[host as usize].compensation.get_or_insert(handler);
@@ -166,7 +178,11 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
             let name = definition(self.element(index)).and_then(|(_, link)| link.attribute("name")).unwrap_or_default();
             *target = targets.get(name).copied();
             if target.is_none() && !node.incoming.is_empty() {
-                self.refuse(index, format!("no event catches the link `{name}`"), "add a catching link event of that name");
+                self.refuse(
+                    index,
+                    format!("no event catches the link `{name}`"),
+                    "add a catching link event of that name",
+                );
             }
         }
     }

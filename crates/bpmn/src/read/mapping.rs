@@ -26,7 +26,10 @@ impl Reader<'_, '_, '_> {
                 if !parameter.has_attribute("name") {
                     self.reading.refuse(parameter, format!("an {tag} has no name"), "name it, or remove it");
                 }
-                Mapping { target: parameter.attribute("name").unwrap_or_default().into(), source: self.value(parameter) }
+                Mapping {
+                    target: parameter.attribute("name").unwrap_or_default().into(),
+                    source: self.value(parameter),
+                }
             };
             xml::children(xml, tag).map(mapping).collect()
         };
@@ -66,7 +69,8 @@ impl Reader<'_, '_, '_> {
             if target.is_none() {
                 self.reading.refuse(element, format!("an {tag} mapping has no target"), "name the variable");
             }
-            let source = self.reading.plain_expression(element, "source").unwrap_or_else(|| Expr::constant(Value::Null));
+            let source =
+                self.reading.plain_expression(element, "source").unwrap_or_else(|| Expr::constant(Value::Null));
             Some(Mapping { target: target?.trim().into(), source })
         };
         xml::children(xml, tag).filter_map(mapping).collect()

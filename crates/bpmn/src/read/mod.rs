@@ -28,7 +28,11 @@ pub fn read(reading: &mut Reading<'_>, definitions: Xml<'_, '_>, first: ModelId)
         xml::children(definitions, "process").partition(|process| is_executable(*process, reading.dialect));
     if executable.is_empty() {
         for process in drawn {
-            reading.warn(process, "it is not executable, so no suite can start it", "set isExecutable=\"true\" to run it");
+            reading.warn(
+                process,
+                "it is not executable, so no suite can start it",
+                "set isExecutable=\"true\" to run it",
+            );
         }
         return Vec::new();
     }
@@ -78,7 +82,8 @@ impl<'a, 'r, 'input> Reader<'a, 'r, 'input> {
             Some(Trigger::Condition(condition)) => dialect != Dialect::Flowable || condition.expression.is_none(),
             _ => false,
         });
-        let is_join = |node: &Node| matches!(node.element, Element::Gateway(Gateway::Inclusive)) && node.incoming.len() > 1;
+        let is_join =
+            |node: &Node| matches!(node.element, Element::Gateway(Gateway::Inclusive)) && node.incoming.len() > 1;
         let has_inclusive_join = nodes.iter().any(is_join);
         let rules = Rules::of(dialect);
         let process = Process { id, key, dialect, rules, nodes, flows, watches_variables, has_inclusive_join };

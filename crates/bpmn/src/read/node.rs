@@ -90,7 +90,9 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
             "userTask" => Element::User(Box::new(self.user_task(xml))),
             "receiveTask" => Element::Receive(self.receive_trigger(xml)),
             "callActivity" => Element::Call(Box::new(self.call(xml, binding))),
-            "serviceTask" if self.dialect() == Dialect::Flowable && self.reading.attribute(xml, "type") == Some("case") => {
+            "serviceTask"
+                if self.dialect() == Dialect::Flowable && self.reading.attribute(xml, "type") == Some("case") =>
+            {
                 Element::Call(Box::new(self.call(xml, binding)))
             }
             tag if tag == "process" || scope::is_scope(tag) => Element::SubProcess(Box::new(self.scope(xml))),
@@ -102,7 +104,9 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
     fn user_task(&mut self, xml: Xml<'a, 'input>) -> TaskDefinition {
         let mut task = TaskDefinition::read(self.reading, xml);
         let lanes = xml.ancestors().flat_map(|scope| xml::children(scope, "laneSet")).flat_map(|set| set.descendants());
-        let holds = |lane: &Xml<'_, '_>| xml::children(*lane, "flowNodeRef").any(|it| content(it).as_deref() == xml.attribute("id"));
+        let holds = |lane: &Xml<'_, '_>| {
+            xml::children(*lane, "flowNodeRef").any(|it| content(it).as_deref() == xml.attribute("id"))
+        };
         if let Some(lane) = lanes.filter(holds).filter_map(|lane| attribute(lane, "name")).last() {
             task.set_detail("lane", Expr::constant(lane));
         }
@@ -110,7 +114,8 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
             return task;
         }
         let roles = |tag| {
-            let assignments = xml::children(xml, tag).filter_map(|role| xml::child(role, "resourceAssignmentExpression"));
+            let assignments =
+                xml::children(xml, tag).filter_map(|role| xml::child(role, "resourceAssignmentExpression"));
             assignments.filter_map(|assignment| content(xml::elements(assignment).next()?)).collect::<Vec<_>>()
         };
         for performer in roles("humanPerformer") {
@@ -165,7 +170,9 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
     pub(super) fn asynchronous(&self, xml: Xml<'_, '_>) -> Asynchronous {
         let flag = |name| self.reading.flag(xml, name);
         match self.dialect() {
-            Dialect::Camunda7 => Asynchronous { before: flag("async") || flag("asyncBefore"), after: flag("asyncAfter") },
+            Dialect::Camunda7 => {
+                Asynchronous { before: flag("async") || flag("asyncBefore"), after: flag("asyncAfter") }
+            }
             Dialect::Flowable => Asynchronous { before: flag("async"), after: flag("asyncLeave") },
             Dialect::Camunda8 => Asynchronous::default(),
         }

@@ -64,7 +64,8 @@ impl Reader<'_, '_, '_> {
     fn aggregation(&mut self, xml: Xml<'_, '_>) -> Option<Gathering> {
         let target = self.target(xml)?;
         if attribute(xml, "class").or(attribute(xml, "delegateExpression")).is_some() {
-            let entry = self.reading.unsupported(xml, "the aggregator is Java code", "run this scenario on a live engine");
+            let entry =
+                self.reading.unsupported(xml, "the aggregator is Java code", "run this scenario on a live engine");
             return Some(Gathering { target, entry, is_json: true });
         }
         let field = |variable: Xml<'_, '_>| {

@@ -26,27 +26,42 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
             }),
         };
         let zeebe = self.reading.extension(xml, "script").or_else(|| self.reading.extension(xml, "calledDecision"));
-        let named = self.reading.attribute(holder, "resultVariable").or(self.reading.attribute(holder, "resultVariableName"));
+        let named =
+            self.reading.attribute(holder, "resultVariable").or(self.reading.attribute(holder, "resultVariableName"));
         let result = named.or_else(|| attribute(zeebe?, "resultVariable")).map(|name| ResultVariable {
             name: name.into(),
             is_local: self.reading.flag(xml, "useLocalScopeForResultVariable"),
             is_transient: self.reading.flag(xml, "storeResultVariableAsTransient"),
         });
-        let is_delegate = ["class", "delegateExpression"].iter().any(|name| self.reading.attribute(holder, name).is_some());
-        if result.is_some() && is_delegate && matches!(work, Work::Foreign) && self.reading.attribute(xml, "type").is_none() {
-            self.reading.refuse(xml, "a class or delegate expression has no result variable", "remove the result variable");
+        let is_delegate =
+            ["class", "delegateExpression"].iter().any(|name| self.reading.attribute(holder, name).is_some());
+        if result.is_some()
+            && is_delegate
+            && matches!(work, Work::Foreign)
+            && self.reading.attribute(xml, "type").is_none()
+        {
+            self.reading.refuse(
+                xml,
+                "a class or delegate expression has no result variable",
+                "remove the result variable",
+            );
         }
-        let then_waits_for = (self.dialect() == Dialect::Flowable && self.reading.flag(xml, "triggerable")).then(|| {
-            self.registry_event(xml, "triggerEventType", "triggerEventCorrelationParameter").unwrap_or(Trigger::None)
-        });
+        let then_waits_for =
+            (self.dialect() == Dialect::Flowable && self.reading.flag(xml, "triggerable")).then(|| {
+                self.registry_event(xml, "triggerEventType", "triggerEventCorrelationParameter")
+                    .unwrap_or(Trigger::None)
+            });
         Service { work, result, then_waits_for, sends }
     }
 
     fn implementation(&mut self, xml: Xml<'a, 'input>, binding: &mut Binding) -> Option<Work> {
-        if let Some(connector) = self.reading.extension(xml, "connector").filter(|_| self.dialect() == Dialect::Camunda7) {
+        if let Some(connector) =
+            self.reading.extension(xml, "connector").filter(|_| self.dialect() == Dialect::Camunda7)
+        {
             let id = xml::child(connector, "connectorId").and_then(content).unwrap_or_default();
             *binding = Binding { foreign: Some(format!("the connector `{id}`")), keys: vec![id.into()] };
-            let (inputs, outputs) = xml::child(connector, "inputOutput").map(|it| self.parameters(it)).unwrap_or_default();
+            let (inputs, outputs) =
+                xml::child(connector, "inputOutput").map(|it| self.parameters(it)).unwrap_or_default();
             return Some(Work::Connector { inputs, outputs });
         }
         if let Some(key) = self.reading.attribute(xml, "decisionRef").filter(|_| self.dialect() == Dialect::Camunda7) {
@@ -60,7 +75,8 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
         if let Some(kind) = self.reading.attribute(xml, "type") {
             return Some(self.typed(xml, &kind.to_ascii_lowercase(), binding));
         }
-        let (class, expression) = (self.reading.attribute(xml, "class"), self.reading.attribute(xml, "delegateExpression"));
+        let (class, expression) =
+            (self.reading.attribute(xml, "class"), self.reading.attribute(xml, "delegateExpression"));
         if let Some(delegate) = delegate(class, expression) {
             *binding = delegate;
             return Some(Work::Foreign);
@@ -98,7 +114,11 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
             "http" if flowable => &[&["requestMethod"], &["requestUrl"]],
             "camel" | "mule" | "send-event" if flowable => &[],
             _ => {
-                self.reading.refuse(xml, format!("`{kind}` is no type of task in {}", self.dialect()), "choose another type");
+                self.reading.refuse(
+                    xml,
+                    format!("`{kind}` is no type of task in {}", self.dialect()),
+                    "choose another type",
+                );
                 &[]
             }
         };
@@ -128,7 +148,8 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
             attribute(headers.find(|header| header.attribute("key") == Some(key))?, "value")
         };
         let mut feel = |text: &str| self.reading.expression(xml, &format!("={}", text.trim().trim_start_matches('=')));
-        let (result_expression, error_expression) = (header("resultExpression").map(&mut feel), header("errorExpression").map(feel));
+        let (result_expression, error_expression) =
+            (header("resultExpression").map(&mut feel), header("errorExpression").map(feel));
         Work::Worker(Box::new(Worker {
             topic: self.reading.expression(xml, topic),
             errors,
@@ -141,7 +162,8 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
 
     fn decision(&mut self, xml: Xml<'_, '_>, key: &str, mapper: Option<&str>, binding: &mut Binding) -> Work {
         binding.keys.push(key.into());
-        let fails_without_hit = self.reading.field(xml, "decisionTaskThrowErrorOnNoHits").is_some_and(|it| it == "true");
+        let fails_without_hit =
+            self.reading.field(xml, "decisionTaskThrowErrorOnNoHits").is_some_and(|it| it == "true");
         let key = self.reading.expression(xml, key);
         Work::Decision(Box::new(Decision { key, mapper: mapper.map(Name::from), fails_without_hit }))
     }

@@ -110,7 +110,9 @@ impl<'r> VariableScope<'r> for Seen<'_, 'r> {
         let state = &self.run.state;
         match (object.kind, local) {
             (EXECUTION, false) => state.variable(object.id, name),
-            (EXECUTION, true) => state.local(object.id, name).or_else(|| state.local(self.run.home_of_locals(object.id).0, name)),
+            (EXECUTION, true) => {
+                state.local(object.id, name).or_else(|| state.local(self.run.home_of_locals(object.id).0, name))
+            }
             (CALLEE, _) | (_, true) => self.layer(object)?.get(name),
             _ => self.layer(object).and_then(|layer| layer.get(name)).or_else(|| state.variable(object.id, name)),
         }

@@ -52,7 +52,9 @@ impl Seen<'_, '_> {
             }
             ("getCurrentActivityName" | "getActivityName", []) => activity.and_then(|node| node.label.clone()).into(),
             ("getCurrentFlowElement" | "getBpmnModelElementInstance" | "getActivity", []) => match flow {
-                Some(flow) => Value::map([("id", flow.id.clone().into()), ("name", flow.label.clone().into())].into_iter().collect()),
+                Some(flow) => Value::map(
+                    [("id", flow.id.clone().into()), ("name", flow.label.clone().into())].into_iter().collect(),
+                ),
                 None => described(&node.id, node, "id"),
             },
             ("getCurrentTransitionId", []) => flow.map(|flow| flow.id.clone()).into(),
@@ -101,7 +103,9 @@ impl Seen<'_, '_> {
             "getRetries" => self.failure.map(|_| 0).into(),
             "getTopicName" => {
                 let mut waits = self.run.token(object.id).waits.iter().filter_map(|it| self.run.ledger.waits.get(*it));
-                waits.find_map(|wait| if let WaitKind::Worker(topic) = &wait.kind { Some(topic.clone()) } else { None }).into()
+                waits
+                    .find_map(|wait| if let WaitKind::Worker(topic) = &wait.kind { Some(topic.clone()) } else { None })
+                    .into()
             }
             _ => return None,
         })
@@ -111,7 +115,9 @@ impl Seen<'_, '_> {
         let callee = self.callee?;
         Some(match method {
             "getId" | "getProcessInstanceId" => instance_id(callee.instance),
-            "getBusinessKey" | "getProcessBusinessKey" | "getProcessInstanceBusinessKey" => callee.business_key.clone().into(),
+            "getBusinessKey" | "getProcessBusinessKey" | "getProcessInstanceBusinessKey" => {
+                callee.business_key.clone().into()
+            }
             "getProcessInstance" => Value::Lent(object),
             "getSuperExecution" => lent(object.id),
             _ => return None,

@@ -37,8 +37,10 @@ impl Run<'_> {
             self.set_variable(ROOT, name.clone(), self.host.ambient.actor.clone().into());
         }
         let filtered = process.rules.outputs_filter_payload && !matches!(event.trigger, Trigger::None);
-        let payload = if filtered && !process.node(start).outputs.is_empty() { std::mem::take(&mut data) } else { Vars::new() };
-        let data = if let Trigger::Event(_) = event.trigger { self.map_payload(ROOT, &event.trigger, data)? } else { data };
+        let payload =
+            if filtered && !process.node(start).outputs.is_empty() { std::mem::take(&mut data) } else { Vars::new() };
+        let data =
+            if let Trigger::Event(_) = event.trigger { self.map_payload(ROOT, &event.trigger, data)? } else { data };
         self.adopt(data);
         self.subscribe_event_starts(ROOT)?;
         if !payload.is_empty() {
@@ -62,7 +64,8 @@ impl Run<'_> {
     }
 
     pub(super) fn launch(&mut self, start: u32) -> Step {
-        let is_interrupted = |child| self.node_of(child).scope().is_some_and(|it| self.process.node(it.starts[0]).interrupts());
+        let is_interrupted =
+            |child| self.node_of(child).scope().is_some_and(|it| self.process.node(it.starts[0]).interrupts());
         if self.state.children(ROOT).any(is_interrupted) {
             return Ok(());
         }

@@ -32,7 +32,11 @@ impl Run<'_> {
                 Ok(())
             })
         });
-        if self.process.rules.listener_errors_skip_own_boundary { self.guard_listener(token, notified) } else { notified.map(|()| true) }
+        if self.process.rules.listener_errors_skip_own_boundary {
+            self.guard_listener(token, notified)
+        } else {
+            notified.map(|()| true)
+        }
     }
 
     pub(crate) fn run_listeners(&mut self, token: TokenId, listeners: &[Listener], event: &'static str) -> Step {

@@ -137,7 +137,8 @@ impl<'r> Run<'r> {
     /// Notes where a failure arose, or, in Camunda 8, leaves the token there with an incident.
     fn account(&mut self, token: TokenId, done: Step) -> Step {
         let Err(thrown) = done else { return Ok(()) };
-        let Some(node) = self.state.tokens.get(token).map(|token| token.node).filter(|node| *node != self.process.root())
+        let Some(node) =
+            self.state.tokens.get(token).map(|token| token.node).filter(|node| *node != self.process.root())
         else {
             return Err(thrown);
         };

@@ -12,8 +12,8 @@ impl Run<'_> {
     /// Sets a variable where the token sees it, else on the instance.
     pub(crate) fn set_variable(&mut self, token: TokenId, name: Name, value: Value) {
         if let Some(fleeting) = &self.state.fleeting {
-            let mut scopes = self.state.lineage(token).map(|(scope, _)| scope);
-            let shadow = scopes.find_map(|scope| fleeting.transient.iter().position(|it| it.0 == scope && it.1 == name));
+            let position = |(scope, _)| fleeting.transient.iter().position(|it| it.0 == scope && it.1 == name);
+            let shadow = self.state.lineage(token).find_map(position);
             if let Some(position) = shadow {
                 self.state.fleeting_mut().transient[position].2 = value;
                 return;
@@ -98,12 +98,10 @@ impl Run<'_> {
     }
 
     pub(crate) fn remove_variable(&mut self, token: TokenId, name: &str, placement: Placement) {
-        let mut scopes = self.state.lineage(token).map(|(scope, _)| scope);
         let scope = match placement.local {
             true => Some(self.home_of_locals(token).0),
-            false => scopes.find(|scope| self.state.local(*scope, name).is_some()),
+            false => self.state.lineage(token).map(|(scope, _)| scope).find(|it| self.state.local(*it, name).is_some()),
         };
-        drop(scopes);
         let Some(scope) = scope else { return };
         if let Some(fleeting) = &mut self.state.fleeting {
             fleeting.transient.retain(|(owner, known, _)| (*owner, known.as_str()) != (scope, name));
@@ -112,8 +110,9 @@ impl Run<'_> {
             return;
         }
         let holder = self.token_mut(scope);
-        let mut layers = [&mut holder.own, &mut holder.carried].into_iter().flatten();
-        if layers.any(|vars| Arc::make_mut(vars).remove(name).is_some()) && self.process.watches_variables {
+        let removed =
+            [&mut holder.own, &mut holder.carried].into_iter().flatten().find_map(|it| Arc::make_mut(it).remove(name));
+        if removed.is_some() && self.process.watches_variables {
             self.state.fleeting_mut().changes.push((scope, name.into(), Change::Delete));
         }
     }

@@ -63,7 +63,8 @@ impl Run<'_> {
     pub fn attempts(&mut self, serial: u32) -> Step<u32> {
         let Some(wait) = self.ledger.waits.get(serial) else { return Ok(1) };
         let (token, node) = (wait.owner, self.process.node(wait.node));
-        let stands_for_worker = !matches!(node.element, Element::Service(_)) || self.token(token).phase == Phase::Waiting;
+        let stands_for_worker =
+            !matches!(node.element, Element::Service(_)) || self.token(token).phase == Phase::Waiting;
         if matches!(wait.kind, WaitKind::Job { job: Job::Ask | Job::Reply(_), .. }) && stands_for_worker {
             return Ok(1);
         }
@@ -105,7 +106,9 @@ impl Run<'_> {
             Job::Ask => self.ask_mock(token),
             Job::Reply(turn) => self.reply(token, turn),
             Job::Answer(answer) => self.carry_out(token, &answer.0, answer.1.clone()),
-            Job::Trigger(serial, data) if self.ledger.waits.get(serial).is_some() => self.trigger(serial, (*data).clone()),
+            Job::Trigger(serial, data) if self.ledger.waits.get(serial).is_some() => {
+                self.trigger(serial, (*data).clone())
+            }
             Job::Trigger(..) => Ok(()),
         }
     }

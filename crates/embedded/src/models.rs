@@ -1,0 +1,134 @@
+//! A set of models, read and compiled once.
+
+use crate::registry::Registry;
+use crate::world::World;
+use runthrough_bpmn::{self as bpmn, Process, Starter};
+use runthrough_core::{
+    Catalog, Dialect, Engine, Fault, FaultKind, ModelId, ModelKind, Name, NodeId, Platform, Setup, Vars,
+};
+use runthrough_dmn::Decisions;
+use runthrough_runtime::{Reading, Resources, dialect_of};
+use runthrough_source::{Diagnostic, SourceFile, xml};
+use rustc_hash::FxHashMap;
+
+pub struct Embedded {
+    catalog: Catalog,
+    /// By their ids; the decisions' ids follow.
+    pub(crate) models: Vec<Model>,
+    pub(crate) decisions: Decisions,
+    pub(crate) registry: Registry,
+    pub(crate) starters: FxHashMap<Starter, Vec<NodeId>>,
+    /// That of a decision evaluated by itself.
+    pub(crate) dialect: Dialect,
+    keys: FxHashMap<(ModelKind, Name), Vec<ModelId>>,
+    findings: Vec<Diagnostic>,
+}
+
+pub(crate) enum Model {
+    Process(Process),
+}
+
+impl Embedded {
+    /// Reads BPMN, DMN and Flowable's event definitions, told apart by their content. The models of
+    /// a file with an error are left out. Without a `dialect`, each file's namespaces decide.
+    pub fn load(
+        files: &[SourceFile],
+        dialect: Option<Dialect>,
+        resources: Resources<'_>,
+    ) -> (Embedded, Vec<Diagnostic>) {
+        let (mut diagnostics, mut registry) = (Vec::new(), Registry::default());
+        let (mut documents, mut decision_files) = (Vec::new(), Vec::new());
+        for file in files {
+            if file.text.trim_start().starts_with('{') {
+                diagnostics.extend(registry.read(file).err());
+                continue;
+            }
+            match xml::parse(file) {
+                Ok(document) if is_decision(document.root_element()) => decision_files.push(file),
+                Ok(document) => {
+                    documents.push((file, dialect.or_else(|| dialect_of(document.root_element())), document))
+                }
+                Err(diagnostic) => diagnostics.push(diagnostic),
+            }
+        }
+        let common = dialect.or_else(|| documents.iter().find_map(|(_, dialect, _)| *dialect));
+        let (mut models, mut catalog, mut findings) = (Vec::new(), Catalog::default(), Vec::new());
+        for (file, dialect, document) in &documents {
+            let mut reading = Reading::new(file, dialect.or(common).unwrap_or_default(), resources);
+            let (root, first) = (document.root_element(), ModelId(models.len() as u32));
+            if root.has_tag_name((bpmn::NAMESPACE, "definitions")) {
+                for (process, outline) in bpmn::read(&mut reading, root, first) {
+                    models.push(Model::Process(process));
+                    catalog.models.push(outline);
+                }
+            } else {
+                let message =
+                    format!("this is no BPMN 2.0 or DMN model: its root element is `{}`", root.tag_name().name());
+                diagnostics.push(file.error(root.range().start, message).remedy("leave the file out of `models`"));
+            }
+            reading.diagnostics.sort_by_key(|diagnostic| diagnostic.line);
+            reading.diagnostics.dedup();
+            diagnostics.append(&mut reading.diagnostics);
+            findings.append(&mut reading.findings);
+        }
+        let of_processes = common.or((!documents.is_empty()).then(Dialect::default));
+        let (decisions, problems) = Decisions::read(&decision_files, of_processes, ModelId(models.len() as u32));
+        diagnostics.extend(problems);
+        catalog.models.extend(decisions.outlines());
+        let mut keys: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (id, outline) in catalog.iter() {
+            keys.entry((outline.kind, outline.key.clone())).or_default().push(id);
+        }
+        let mut starters: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (starter, node) in models.iter().flat_map(|Model::Process(process)| process.starters()) {
+            starters.entry(starter).or_default().push(node);
+        }
+        let dialect = common.unwrap_or_default();
+        (Embedded { catalog, models, decisions, registry, starters, dialect, keys, findings }, diagnostics)
+    }
+
+    /// What a real engine would deploy, though it is wrong or likely to be.
+    pub fn analyse(&self) -> Vec<Diagnostic> {
+        self.findings.iter().cloned().chain(self.decisions.analyse()).collect()
+    }
+
+    pub(crate) fn find(&self, kind: ModelKind, key: &str) -> Result<Option<ModelId>, Fault> {
+        match self.keys.get(&(kind, key.into())).map(Vec::as_slice) {
+            Some([first, second, ..]) => Err(self.ambiguous(&format!("define `{key}`"), *first, *second)),
+            found => Ok(found.and_then(|models| models.first()).copied()),
+        }
+    }
+
+    pub(crate) fn ambiguous(&self, what: &str, first: ModelId, second: ModelId) -> Fault {
+        let [first, second] = [first, second].map(|model| self.catalog[model].file.display());
+        Fault::new(FaultKind::Misuse, format!("both {first} and {second} {what}"))
+            .remedy("list only one of them in the suite's `models`")
+    }
+
+    /// The values that an event's payload must have to start an instance here.
+    pub(crate) fn start_correlation(&self, start: NodeId) -> Option<Vars> {
+        let Model::Process(process) = self.models.get(start.model.0 as usize)?;
+        process.start_correlation(start.index)
+    }
+
+    pub(crate) fn dialect_of(&self, model: ModelId) -> Dialect {
+        match self.models.get(model.0 as usize) {
+            Some(Model::Process(process)) => process.dialect,
+            None => self.dialect,
+        }
+    }
+}
+
+fn is_decision(root: xml::Node<'_, '_>) -> bool {
+    root.tag_name().namespace().is_some_and(|namespace| namespace.to_ascii_uppercase().contains("/DMN"))
+}
+
+impl Platform for Embedded {
+    fn catalog(&self) -> &Catalog {
+        &self.catalog
+    }
+
+    fn open<'a>(&'a self, setup: Setup<'a>) -> Result<Box<dyn Engine + 'a>, Fault> {
+        Ok(Box::new(World::new(self, setup)))
+    }
+}
