@@ -102,6 +102,9 @@ fn actions(document: &mut Document, model: &Model, written: &Value) {
 }
 
 fn expressions(document: &mut Document, at: &Route, value: &Value) {
+    if value.as_str().is_some() {
+        return;
+    }
     if !value.has("<ref>") && value.at("<tpl>").as_str().is_none() {
         return path::spread(value).iter().for_each(|(key, part)| expressions(document, &route(at, key), part));
     }

@@ -49,9 +49,10 @@ impl LetsFlow {
         (platform, findings)
     }
 
-    /// What loading finds in a file, and also its likely mistakes.
+    /// The likely mistakes in a file, beyond what loading finds.
     pub fn analyse(file: &SourceFile, schemas: &SchemaFiles) -> Vec<Diagnostic> {
-        read::read(file, schemas, true).1
+        let (model, findings) = read::read(file, schemas, true);
+        model.map_or(Vec::new(), |_| findings)
     }
 }
 

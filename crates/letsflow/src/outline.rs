@@ -30,8 +30,8 @@ pub fn outline(document: &Document, model: &Model) -> Outline {
             }
             let label = match &transition.trigger {
                 Trigger::Action(action) => action.clone(),
-                Trigger::Automatic => "automatic".into(),
-                Trigger::After(seconds) => format_name!("after {}", period(*seconds)),
+                Trigger::Automatic => "(automatic)".into(),
+                Trigger::After(seconds) => format_name!("(after {})", period(*seconds)),
             };
             let id = format_name!("{}#{}", state.key, index + 1);
             flows.push(Flow { id, label: Some(label), source: source as u32, target: target as u32, line });
@@ -50,7 +50,7 @@ pub fn outline(document: &Document, model: &Model) -> Outline {
     }
 }
 
-pub fn period(seconds: u64) -> String {
+fn period(seconds: u64) -> String {
     let units = [(604_800, 'w'), (86_400, 'd'), (3600, 'h'), (60, 'm')];
     let (length, unit) = units.into_iter().find(|(n, _)| seconds > 0 && seconds.is_multiple_of(*n)).unwrap_or((1, 's'));
     format!("{}{unit}", seconds / length)

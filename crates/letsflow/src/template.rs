@@ -132,7 +132,7 @@ impl Writer<'_> {
         for part in parts {
             match part {
                 Part::Text(text) => self.out += text,
-                Part::Value(name) => match self.look_up(name) {
+                Part::Value(name) => match self.look_up(name)? {
                     Value::Null => {}
                     value => self.out += &value.to_text(),
                 },
@@ -153,7 +153,7 @@ impl Writer<'_> {
     }
 
     fn section(&mut self, name: &str, inverted: bool, body: &[Part], depth: usize) -> Raised<()> {
-        let value = self.look_up(name);
+        let value = self.look_up(name)?;
         let rounds = if value.truthy() { value.one_or_many() } else { &[] };
         if inverted || value == Value::Bool(true) {
             return if rounds.is_empty() == inverted { self.write(body, depth + 1) } else { Ok(()) };
@@ -167,13 +167,16 @@ impl Writer<'_> {
     }
 
     /// From the innermost view that has the whole path.
-    fn look_up(&self, name: &str) -> Value {
+    fn look_up(&self, name: &str) -> Raised<Value> {
+        if !name.contains('.') && self.views.last().is_some_and(Value::is_null) {
+            return Err(format!("`{name}` is looked up in a list's item that is null"));
+        }
         let find = |view: &Value| match name.find('.') {
             _ if name == "." => Some(view.clone()),
             Some(1..) => name.split('.').try_fold(view.clone(), |value, key| path::property(&value, key)),
             _ if view.as_str().is_some() => None,
             _ => path::property(view, name),
         };
-        self.views.iter().rev().find_map(find).unwrap_or_default()
+        Ok(self.views.iter().rev().find_map(find).unwrap_or_default())
     }
 }

@@ -5,6 +5,7 @@ mod check;
 mod config;
 mod find;
 mod inventory;
+mod letsflow;
 mod models;
 pub mod parallel;
 mod platforms;

@@ -32,15 +32,23 @@ pub(crate) struct Notation {
     pub load: fn(&[SourceFile], &Surroundings<'_>) -> Loaded,
 }
 
-pub(crate) static NOTATIONS: &[Notation] = &[Notation {
-    name: "a choreography",
-    claims: |path| ends_in(path, &[".cdm", ".cdl"]),
-    accepts: runthrough_choreography::holds_choreography,
-    load: |files, _| {
-        let (platform, diagnostics) = Choreographies::load(files);
-        (Box::new(platform), diagnostics)
+pub(crate) static NOTATIONS: &[Notation] = &[
+    Notation {
+        name: "a LetsFlow state machine",
+        claims: crate::letsflow::claims,
+        accepts: |file| crate::letsflow::accepts(&file.path),
+        load: |files, _| crate::letsflow::load(files),
     },
-}];
+    Notation {
+        name: "a choreography",
+        claims: |path| ends_in(path, &[".cdm", ".cdl"]),
+        accepts: runthrough_choreography::holds_choreography,
+        load: |files, _| {
+            let (platform, diagnostics) = Choreographies::load(files);
+            (Box::new(platform), diagnostics)
+        },
+    },
+];
 
 impl Models for Choreographies {
     fn analyse(&self) -> Vec<Diagnostic> {

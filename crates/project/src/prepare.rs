@@ -2,7 +2,7 @@
 
 use crate::{ModelFiles, ModelSet, Project, parallel};
 use runthrough_core::Dialect;
-use runthrough_scenario::{Names, Suite, resolve};
+use runthrough_scenario::{Names, Suite, confine, resolve};
 use runthrough_source::Diagnostic;
 use rustc_hash::FxHashMap;
 use std::cell::LazyCell;
@@ -16,7 +16,7 @@ pub(crate) struct Prepared {
 
 impl Project {
     /// `instead`, if not empty, takes the place of every suite's own models.
-    pub(crate) fn prepare(&self, suites: Vec<&mut Suite>, instead: &[PathBuf], jobs: usize) -> Prepared {
+    pub(crate) fn prepare(&self, mut suites: Vec<&mut Suite>, instead: &[PathBuf], jobs: usize) -> Prepared {
         let inventory = LazyCell::new(|| self.inventory());
         let mut wanted: FxHashMap<(Vec<PathBuf>, Option<Dialect>), usize> = FxHashMap::default();
         let mut place = |suite: &Suite| {
@@ -33,6 +33,13 @@ impl Project {
         wanted.sort_unstable_by_key(|(_, position)| *position);
         let sets = parallel::map(jobs, wanted, |((files, dialect), _)| self.load(ModelFiles::read(&files), dialect));
 
+        let mut warned = vec![false; sets.len()];
+        for (suite, &set) in suites.iter_mut().zip(&places).filter_map(|(suite, it)| Some((suite, it.as_ref().ok()?))) {
+            if !std::mem::replace(&mut warned[set], true) {
+                suite.warnings.extend(crate::letsflow::departures(&sets[set]).cloned());
+            }
+        }
+
         let mentions: Vec<_> = sets.iter().map(|set| |word: &str| set.mentions(word)).collect();
         let names: Vec<_> =
             sets.iter().zip(&mentions).map(|(set, mentions)| Names::new(set.catalog(), mentions)).collect();
@@ -41,7 +48,7 @@ impl Project {
             if suites.iter().any(uses_inventory) { inventory.passed_over().collect() } else { Vec::new() };
         let suites = parallel::map(jobs, suites.into_iter().zip(places), |(suite, place)| {
             let set = place?;
-            let mut errors: Vec<_> = sets[set].errors().cloned().collect();
+            let mut errors = confine(suite, sets[set].errors().cloned().collect());
             if errors.is_empty() {
                 errors = resolve(suite, &names[set]);
             }

@@ -13,6 +13,8 @@ pub struct Format {
 pub static FORMATS: &[Format] = &[
     // YAML and JSON
     Format { claims: crate::read::claims, read: crate::read_file },
+    // Gherkin
+    Format { claims: crate::gherkin::claims, read: crate::gherkin::read_file },
     Format { claims: crate::tck::claims, read: crate::tck::read },
     // pi4soa and Savara
     Format { claims: crate::scn::claims, read: crate::scn::read_offline },

@@ -2,6 +2,7 @@
 
 mod coverage;
 mod formats;
+mod gherkin;
 mod read;
 mod resolve;
 mod results;
@@ -14,7 +15,7 @@ mod words;
 pub use coverage::{Coverage, Marks, ModelCoverage, Tally};
 pub use formats::{FORMATS, Format};
 pub use read::{read_file, read_tree};
-pub use resolve::{Names, resolve};
+pub use resolve::{Names, confine, resolve};
 pub use results::*;
 pub use run::{Record, Runner, Trace};
 pub use suite::*;

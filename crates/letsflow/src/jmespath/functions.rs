@@ -169,6 +169,7 @@ fn apply(name: &str, arguments: &[Value]) -> Raised<Value> {
         "json_serialize" => limits::weigh(first).map(|_| json::canonical(first))?.into(),
         "type" if matches!(first, Value::Date(_)) => return Err("type() has no name for a timestamp".into()),
         "type" => first.kind().into(),
+        "zip" if arguments.iter().any(|list| list.as_list().is_none()) => return Err("zip() expects arrays".into()),
         "zip" => {
             let length = arguments.iter().map(|list| list.items().len()).min().unwrap_or(0);
             Value::list((0..length).map(|at| Value::list(arguments.iter().map(|list| list.items()[at].clone()))))
@@ -195,6 +196,10 @@ fn by_key(name: &str, items: &[Value], keys: Vec<Value>) -> Raised<Value> {
             groups
         }),
         "sort_by" => {
+            // LetsFlow's comparison never finds two texts equal, which turns their items round.
+            if keys.first().is_some_and(|key| key.as_str().is_some()) {
+                keyed.reverse();
+            }
             keyed.sort_by(|(a, _), (b, _)| a.as_str().zip(b.as_str()).map_or_else(|| collate(a, b), |(a, b)| a.cmp(b)));
             Value::list(keyed.into_iter().map(|(_, item)| item.clone()))
         }
@@ -232,7 +237,7 @@ fn from_pairs(name: &str, pairs: &[Value]) -> Raised<Vars> {
         ([key, rest @ ..], "to_object") if key.as_list().is_none() => Ok((key.to_text(), rest.first().cloned().into())),
         _ => Err(format!("{name}() expects pairs of a string and a value")),
     };
-    pairs.iter().map(member).collect()
+    pairs.iter().filter(|pair| name != "to_object" || pair.as_list() != Some(&[])).map(member).collect()
 }
 
 fn range(arguments: &[Value]) -> Raised<Value> {

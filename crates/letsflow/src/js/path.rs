@@ -72,10 +72,11 @@ pub fn set(root: &mut Value, path: &str, value: Value) -> Raised<()> {
     Ok(())
 }
 
-/// `{...value}`: a list gives its items by position, a scalar nothing.
+/// `{...value}`: a list gives its items by position and a text its characters; other scalars give nothing.
 pub fn spread(value: &Value) -> Vars {
     match value {
         Value::Map(entries) => Vars::clone(entries),
+        Value::Text(text) => spread(&Value::list(text.chars().map(|c| c.to_string().into()))),
         other => (0..).map(|at: usize| Name::from(at.to_string())).zip(other.items().iter().cloned()).collect(),
     }
 }

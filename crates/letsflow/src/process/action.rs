@@ -40,6 +40,7 @@ impl Process<'_> {
             }
             if !self.is_prediction() {
                 errors = self.validate()?;
+                self.sort_roles();
             }
             match self.choose(Some((attempt.action, attempt.party)))? {
                 Some(next) if errors.is_empty() => {
@@ -132,6 +133,18 @@ impl Process<'_> {
             }
         }
         Ok(parties)
+    }
+
+    /// LetsFlow's check of the roles leaves them sorted.
+    fn sort_roles(&mut self) {
+        let actors = self.data.at("actors").clone();
+        for (key, actor) in actors.members().into_iter().filter(|(_, actor)| actor.at("role").items().len() > 1) {
+            let entry = declared(&self.model.actors, key).map(|(entry, _)| self.model.scenario.at("actors").at(entry));
+            if entry.is_some_and(|entry| entry.has("role")) {
+                let roles = sorted(actor.at("role")).into_iter().map(Value::from);
+                *self.data.at_mut("actors").at_mut(key).at_mut("role") = Value::list(roles);
+            }
+        }
     }
 
     /// All that is wrong with the process after its updates.

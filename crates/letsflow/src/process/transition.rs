@@ -85,6 +85,9 @@ impl Process<'_> {
             for key in ["timestamp", "actor"] {
                 entry.object_mut().extend(self.last_event().get(key).map(|value| (key, value.clone())));
             }
+            if self.data.at("previous").as_list().is_none() {
+                return Err("an update has set `previous` to something that is no list".into());
+            }
             self.data.at_mut("previous").list_mut().push(entry);
         }
         Ok(())

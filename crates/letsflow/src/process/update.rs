@@ -40,7 +40,9 @@ impl Process<'_> {
         };
         let known = self.data.at("actors").clone();
         path::set(&mut self.data, &target, value)?;
-        if let Some(lost) = ["actors", "vars"].into_iter().find(|key| self.data.at(key).is_null()) {
+        if let Some(lost) =
+            ["actors", "vars"].into_iter().find(|key| !self.is_prediction() && self.data.at(key).is_null())
+        {
             return Err(format!("an update has set `{lost}` to null"));
         }
 

@@ -6,7 +6,7 @@ use crate::data::is_function;
 use crate::js::{Js, object, path};
 use crate::schema::{self, DRAFT, Library, Schema};
 use runthrough_core::{Name, Value};
-use runthrough_source::Severity;
+use runthrough_source::{Diagnostic, Severity};
 
 fn uri(name: &str) -> String {
     if name.contains(':') { name.to_owned() } else { format!("schema:{name}") }
@@ -78,17 +78,22 @@ pub fn load(document: &mut Document, scenario: &Value, files: &SchemaFiles) -> L
                 library.0.insert(uri.into(), schema.clone());
                 sources.push((file, schema));
             }
-            Err(error) => document.findings.push(error),
+            Err(error) => blame(document, &error),
         }
     }
     for (file, schema) in &sources {
         for flaw in schema::lint(schema, &library) {
             let Ok(mut source) = Document::parse(file) else { continue };
             source.error(&flaw.path, flaw.message, "");
-            document.findings.append(&mut source.findings);
+            blame(document, &source.findings[0]);
         }
     }
     library
+}
+
+/// A fault in a schema file is one of each model that needs the file.
+fn blame(document: &mut Document, error: &Diagnostic) {
+    document.findings.push(Diagnostic::error(document.file, format!("a schema that it needs is invalid: {error}")));
 }
 
 pub fn check_schemas(document: &mut Document, scenario: &Value, library: &Library) {
@@ -154,6 +159,9 @@ fn bare_strings(document: &mut Document, at: &Route, schema: &Value, combined: b
     {
         let spelling = schema::from_text(&text.into());
         return document.warn(at, format!("`{text}` stands for a schema"), format!("{REFUSED}; write {spelling}"));
+    }
+    if schema.as_bool().is_some() && !at.last().is_some_and(|key| key == "additionalProperties" || key == "items") {
+        return document.warn(at, format!("`{schema}` stands for a schema"), format!("{REFUSED}; write a map"));
     }
     for (keyword, value) in schema.members() {
         let at = route(at, keyword);

@@ -1,5 +1,6 @@
 //! From a file to a model: parse, validate, normalise, compile.
 
+mod aliases;
 mod library;
 mod normalise;
 pub mod tags;
@@ -72,7 +73,8 @@ impl<'a> Document<'a> {
 /// Gives the file of a schema, by the model that names it and its path below `schemas/`.
 pub type SchemaFiles<'a> = dyn Fn(&Path, &str) -> Option<Result<SourceFile, Diagnostic>> + 'a;
 
-/// The model, unless the findings hold an error. `thorough` adds what only `check` reports.
+/// The model, unless the findings hold an error. If it is valid, `thorough` gives the
+/// findings that only `check` reports in place of the others.
 pub fn read(file: &SourceFile, schemas: &SchemaFiles, thorough: bool) -> (Option<(Model, Outline)>, Vec<Diagnostic>) {
     let mut document = match Document::parse(file) {
         Ok(document) => document,
@@ -82,7 +84,8 @@ pub fn read(file: &SourceFile, schemas: &SchemaFiles, thorough: bool) -> (Option
     if !document.is_valid() {
         return (None, document.findings);
     }
-    let scenario = normalise::normalise(&document.value);
+    let (shared, unmarked) = aliases::as_shared(&document);
+    let scenario = normalise::normalise(&shared);
     let library = library::load(&mut document, &scenario, schemas);
     library::check_schemas(&mut document, &scenario, &library);
     if !document.is_valid() {
@@ -90,6 +93,8 @@ pub fn read(file: &SourceFile, schemas: &SchemaFiles, thorough: bool) -> (Option
     }
     let model = Model::new(scenario, library);
     if thorough {
+        document.findings.clear();
+        aliases::warn(&mut document, &unmarked);
         analyse::analyse(&mut document, &model);
     }
     let outline = outline::outline(&document, &model);

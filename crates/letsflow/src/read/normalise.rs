@@ -86,7 +86,7 @@ fn query(text: &str) -> Value {
     object([("<ref>", text.into())])
 }
 
-fn title(key: &str) -> Value {
+pub fn title(key: &str) -> Value {
     key.strip_suffix('*').unwrap_or(key).replacen('_', " ", 1).trim().into()
 }
 

@@ -142,7 +142,10 @@ impl Document<'_> {
                 self.warn(&route(at, "view"), "the `view` is a !ref", format!("{REFUSED}; write a map of !ref values"));
             }
         }
-        if function.get("<select>").is_some_and(|options| options.at("$").is_null()) {
+        if function.at("<select>").at("$").as_map().is_some() {
+            self.shape(&route(at, "$"), function.at("<select>").at("$"), Wording);
+        }
+        if function.get("<select>").is_some_and(|options| matches!(options.at("$").kind(), "null" | "array")) {
             self.error(at, "a !select needs the key `$`", "give it the value to choose by, as in `$: !ref vars.kind`");
         }
     }

@@ -62,7 +62,8 @@ impl Run<'_> {
         let has_keywords = |(kind, keywords): &(&str, &str)| {
             matches!(types, [only] if only.as_str() == Some(kind)) && keywords.split(' ').any(|key| schema.has(key))
         };
-        let put_off = mistyped.then(|| GROUPS.into_iter().find(has_keywords)).flatten();
+        let put_off =
+            (mistyped && !schema.at("nullable").truthy()).then(|| GROUPS.into_iter().find(has_keywords)).flatten();
         let wrong_type = || format!("must be {}", schema.at("type").to_text());
         if mistyped && put_off.is_none() {
             self.fail("type", wrong_type());

@@ -21,6 +21,7 @@ pub(super) const KEYS: &[&str] = &[
     "timers",
     "states",
     "called",
+    "predicted",
 ];
 pub(super) const TASK_KEYS: &[&str] = &[
     "id",
@@ -69,6 +70,7 @@ impl Reader {
             "jobs" => self.offers(Sort::Job, node)?,
             "timers" => return self.timers(node),
             "states" => Check::States(self.keyed_by_node(node, Self::text)?),
+            "predicted" => Check::Predicted(self.references(node)?),
             "called" => return self.calls(node),
             key => unreachable!("the expectation `{key}` is listed but not read"),
         }])

@@ -31,6 +31,7 @@ pub(super) const VERBS: &[(&str, &[&str])] = &[
     ("decide", &["with", "result", "as", "rejected"]),
     ("send", super::exchange::KEYS),
     ("receive", super::exchange::KEYS),
+    ("do", &["with", "as", "on", "rejected"]),
     ("group", &["steps", "as", "on"]),
     ("include", &["with", "as", "on"]),
     ("expect", &["on"]),
@@ -65,7 +66,7 @@ impl Reader {
         let mut step = Step::new(self.at(verb.start), self.action(verb, node)?);
         match (verb.key.as_str(), node.get("with"), node.get("form")) {
             ("set", ..) => step.data = self.some_entries(&verb.value).and_then(|_| self.data(&verb.value))?,
-            ("call" | "include" | "send" | "receive", ..) | (_, None, None) => {}
+            ("call" | "do" | "include" | "send" | "receive", ..) | (_, None, None) => {}
             (_, Some(_), Some(form)) => {
                 return Err(self.error(form, "a step takes `with` or `form`, not both").remedy("join them in one"));
             }
@@ -161,6 +162,7 @@ impl Reader {
                 let result = step.map().unwrap_or_default().iter().find(|entry| entry.key == "result");
                 Action::Decide { model: self.reference(object)?, result: result.map(|it| self.test(it)).transpose()? }
             }
+            "do" => Action::Do(self.text(object)?, self.unless_null(step, "with", Self::given)?),
             "group" => {
                 let steps = self.optional(step, "steps", Self::some_steps)?;
                 let steps = steps.ok_or_else(|| self.error(step, "the group has no steps").remedy("add `steps:`"))?;

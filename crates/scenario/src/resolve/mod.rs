@@ -1,8 +1,11 @@
 //! Ties a suite's names to its models, so that a misspelt one is an error before anything runs.
 
 mod exchange;
+mod machine;
 mod names;
 
+pub use machine::confine;
+pub(crate) use machine::is_same_file;
 pub use names::Names;
 
 use crate::{Action, Check, Expectation, NodeRef, Opening, Place, Script, Step, Suite, distinct, suggestion};
@@ -74,6 +77,9 @@ impl Resolver<'_> {
         for step in steps {
             self.instance(step);
             self.actor(step);
+            if let Action::Do(name, _) = &step.action {
+                self.errors.extend(self.names.machine_action(name, step.actor.as_deref(), &step.place).err());
+            }
             self.steps(&mut step.before);
             let activity = self.action(&mut step.action, &step.place).unwrap_or_else(|error| {
                 self.errors.push(error);
@@ -138,6 +144,7 @@ impl Resolver<'_> {
                 expectations.iter_mut().for_each(|expectation| self.expectation(expectation));
                 Ok(Vec::new())
             }
+            Action::Do(..) | Action::Play(_) => Ok(Vec::new()),
             Action::Exchange(_) | Action::Wait(_) | Action::WaitFor(_) | Action::Set | Action::User(_) => {
                 Ok(Vec::new())
             }
@@ -176,7 +183,7 @@ impl Resolver<'_> {
 
     fn expectation(&mut self, expectation: &mut Expectation) {
         let nodes: Vec<&mut NodeRef> = match &mut expectation.check {
-            Check::WaitingAt(nodes) | Check::Order(_, nodes) => nodes.iter_mut().collect(),
+            Check::WaitingAt(nodes) | Check::Predicted(nodes) | Check::Order(_, nodes) => nodes.iter_mut().collect(),
             Check::EndedAt(node) => vec![node],
             Check::Counts(_, counts) => counts.iter_mut().map(|(node, _)| node).collect(),
             Check::Incident { at, .. } => at.iter_mut().collect(),

@@ -13,7 +13,7 @@ pub struct Names<'a> {
     /// By each key of `mocks` or `beans` that stands for it.
     code: FxHashMap<&'a str, Vec<(ModelId, &'a Code)>>,
     /// Whether the models or their scripts have this word anywhere.
-    mentions: &'a (dyn Fn(&str) -> bool + Sync),
+    pub(super) mentions: &'a (dyn Fn(&str) -> bool + Sync),
 }
 
 impl<'a> Names<'a> {

@@ -5,6 +5,7 @@ mod check;
 mod drive;
 mod exchange;
 mod incident;
+mod machine;
 mod offer;
 mod pause;
 mod situation;

@@ -62,6 +62,10 @@ impl<'s> Run<'s, '_> {
             }
             Action::At { node, skip } => self.at(step, node, *skip, ahead),
             Action::Call { node, steps } => self.call(step, node, steps, ahead),
+            Action::Do(name, response) => {
+                self.between_hooks(step, ahead, |run, ahead| run.do_action(step, name, response.as_ref(), ahead))
+            }
+            Action::Play(play) => self.play(play),
             Action::Exchange(message) => self.between_hooks(step, ahead, |run, _| run.exchange(step, message)),
             Action::Wait(period) => self.between_hooks(step, ahead, |run, ahead| run.wait(step, *period, ahead)),
             Action::WaitFor(tests) => self.between_hooks(step, ahead, |run, _| run.patiently(|run| run.vars(tests))),

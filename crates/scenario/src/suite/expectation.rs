@@ -31,6 +31,8 @@ pub enum Check {
     Offers(Sort, Vec<OfferTest>),
     States(Vec<(NodeRef, Name)>),
     Called(CallTest),
+    /// A state machine predicts exactly these states.
+    Predicted(Vec<NodeRef>),
 }
 
 impl Check {

@@ -2,11 +2,13 @@
 
 mod exchange;
 mod expectation;
+mod machine;
 mod reference;
 mod step;
 
 pub use exchange::*;
 pub use expectation::*;
+pub use machine::*;
 pub use reference::*;
 pub use step::*;
 

@@ -92,6 +92,10 @@ pub enum Action {
     },
     /// One end of a choreography's message.
     Exchange(Box<MessageStep>),
+    /// A state machine's action, with its response.
+    Do(Name, Option<Given>),
+    /// A step of a LetsFlow feature.
+    Play(Box<crate::Play>),
     Wait(Period),
     WaitFor(Vec<Test>),
     At {
@@ -160,6 +164,8 @@ impl fmt::Display for Step {
             Action::Decide { model, .. } => ("decide", &model.text),
             Action::Group { name, .. } => ("group", name),
             Action::Exchange(message) => return message.event.fmt(f),
+            Action::Do(name, _) => ("do", name),
+            Action::Play(play) => ("play", &play.process),
             Action::Wait(_) => return f.write_str("wait"),
             Action::WaitFor(_) => return f.write_str("wait_for"),
             Action::Set => return f.write_str("set"),

@@ -1,6 +1,7 @@
 //! Expectations.
 
 mod calls;
+pub(super) mod claims;
 mod offers;
 mod path;
 mod values;
@@ -52,6 +53,7 @@ impl<'s> Run<'s, '_> {
             Check::Offer(sort, test) => self.some_offer(place, *sort, test),
             Check::Offers(sort, tests) => self.all_offers(place, *sort, tests),
             Check::States(states) => self.states(states),
+            Check::Predicted(states) => self.predicted(place, states),
             Check::Called(test) => self.called(place, test),
         }
     }

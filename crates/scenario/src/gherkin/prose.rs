@@ -1,0 +1,46 @@
+//! Gherkin takes any line that it does not know, below a heading, for description. This finds the
+//! steps that would be lost in that way.
+
+use super::keywords::{Heading, Keywords};
+use super::parse::Section;
+use super::{machine, process};
+use runthrough_source::Diagnostic;
+use std::path::Path;
+
+fn is_sentence(text: &str) -> bool {
+    machine::SENTENCES.find(text).is_some() || process::SENTENCES.find(text).is_some()
+}
+
+pub fn lost_step(file: &Path, section: &Section, keywords: &Keywords) -> Option<Diagnostic> {
+    let takes_steps = matches!(section.heading, Heading::Scenario | Heading::Background);
+    let lines = &section.description;
+    lines.iter().enumerate().find_map(|(index, (at, text))| {
+        let error = |what: &str| {
+            let message = format!("`{}` {what}", crate::shortened(text, 80));
+            Diagnostic::error(file, message).at(at.line, at.column)
+        };
+        // Prose may begin with such a word too, so there must be steps at stake.
+        let before_steps =
+            lines.get(index + 1).map_or(!section.steps.is_empty(), |next| keywords.step(next.1).is_some());
+        if let Some(near) = keywords.near_heading(text).filter(|_| before_steps && !takes_steps) {
+            let error = error("is no heading, so the steps below it would not run");
+            return Some(error.remedy(format!("did you mean `{near}:`?")));
+        }
+        if keywords.step(text).is_some_and(is_sentence) {
+            let remedy = format!("put `{}:` above it, and check the spelling there", keywords.word(Heading::Scenario));
+            return Some(error("is a step outside any scenario, so it would not run").remedy(remedy));
+        }
+        let (first, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+        let (near, rest) = (keywords.near_step(first), rest.trim_start());
+        let resembles =
+            || rest.contains('"') && machine::SENTENCES.nearest(rest).or(process::SENTENCES.nearest(rest)).is_some();
+        let glued = || text.char_indices().take(12).any(|(at, _)| is_sentence(&text[at..]));
+        let lost = match takes_steps {
+            true => is_sentence(rest) || glued() || near.is_some() && resembles(),
+            false => near.is_some() && is_sentence(rest),
+        };
+        let remedy =
+            near.map_or("begin it with a keyword and a blank".into(), |near| format!("did you mean `{near} {rest}`?"));
+        lost.then(|| error("would be taken for description, and not run").remedy(remedy))
+    })
+}
