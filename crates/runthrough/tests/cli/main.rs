@@ -1,0 +1,4 @@
+//! Tests through the real binary.
+
+mod finding;
+mod support;
