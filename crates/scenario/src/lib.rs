@@ -14,7 +14,7 @@ mod words;
 
 pub use coverage::{Coverage, Marks, ModelCoverage, Tally};
 pub use formats::{FORMATS, Format};
-pub use read::{read_file, read_tree};
+pub use read::{read_file, read_tree, schema};
 pub use resolve::{Names, confine, resolve};
 pub use results::*;
 pub use run::{Record, Runner, Trace};

@@ -9,8 +9,11 @@ mod matcher;
 mod mocks;
 mod placeholder;
 mod reader;
+mod schema;
 mod spreadsheet;
 mod step;
+
+pub use schema::schema;
 
 use crate::{Scenario, Script, Suite};
 use reader::{Read, Reader};

@@ -3,6 +3,7 @@
 mod check;
 mod output;
 mod test;
+mod watch;
 
 use clap::{Parser, Subcommand};
 use output::Output;
@@ -25,6 +26,8 @@ enum Command {
     Test(test::Arguments),
     /// Read models and suites without running them; list their faults and what needs a mock
     Check(check::Arguments),
+    /// Print the JSON Schema of suites, for editors
+    Schema,
 }
 
 const EXIT_STATUS: &str =
@@ -38,6 +41,7 @@ fn main() -> ExitCode {
     let status = runthrough_project::parallel::with_deep_stack(|| match command {
         Command::Test(arguments) => test::run(&arguments, output),
         Command::Check(arguments) => check::run(&arguments, output),
+        Command::Schema => output::print_json(&runthrough_scenario::schema()).map(|()| 0),
     });
     ExitCode::from(status.unwrap_or_else(|error| {
         // Whoever closed the pipe has seen all that they want.

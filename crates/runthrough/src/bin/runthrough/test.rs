@@ -38,6 +38,9 @@ pub struct Arguments {
     /// List every scenario with its steps, and all that is not covered
     #[arg(long, short)]
     verbose: bool,
+    /// Run again whenever a suite, model or data file changes
+    #[arg(long, short)]
+    watch: bool,
 }
 
 fn percent(text: &str) -> Result<f64, &'static str> {
@@ -46,7 +49,7 @@ fn percent(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(arguments: &Arguments, output: Output) -> io::Result<u8> {
-    once(arguments, output, &mut Vec::new())
+    if arguments.watch { crate::watch::run(arguments, output) } else { once(arguments, output, &mut Vec::new()) }
 }
 
 /// Runs the suites, and adds the files that they read to `sources`.
