@@ -371,6 +371,15 @@ impl Process {
         Some(event.correlation.iter().map(|(name, value)| (name.clone(), value.source.clone().into())).collect())
     }
 
+    /// The nodes that call another model, with its kind and, unless it is computed, its key.
+    pub fn callees(&self) -> impl Iterator<Item = (u32, ModelKind, Option<&str>)> {
+        (0..).zip(&self.nodes).filter_map(|(index, node)| match (&node.element, node.service().map(|it| &it.work)) {
+            (Element::Call(call), _) => Some((index, call.kind, call.key.literal())),
+            (_, Some(Work::Decision(decision))) => Some((index, ModelKind::Decision, decision.key.literal())),
+            _ => None,
+        })
+    }
+
     pub fn starters(&self) -> impl Iterator<Item = (Starter, NodeId)> {
         self.top().starts.iter().filter_map(|start| {
             let starter = match self.node(*start).trigger()? {

@@ -4,12 +4,12 @@ use crate::registry::Registry;
 use crate::world::World;
 use runthrough_bpmn::{self as bpmn, Process, Starter};
 use runthrough_core::{
-    Catalog, Dialect, Engine, Fault, FaultKind, ModelId, ModelKind, Name, NodeId, Platform, Setup, Vars,
+    Catalog, CodeKind, Dialect, Engine, Fault, FaultKind, ModelId, ModelKind, Name, NodeId, Platform, Setup, Vars,
 };
 use runthrough_dmn::Decisions;
 use runthrough_runtime::{Reading, Resources, dialect_of};
 use runthrough_source::{Diagnostic, SourceFile, xml};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub struct Embedded {
     catalog: Catalog,
@@ -78,6 +78,13 @@ impl Embedded {
         let mut keys: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for (id, outline) in catalog.iter() {
             keys.entry((outline.kind, outline.key.clone())).or_default().push(id);
+        }
+        for (Model::Process(process), outline) in models.iter().zip(&mut catalog.models) {
+            let is_missing = |kind, key: Option<&str>| key.is_some_and(|key| !keys.contains_key(&(kind, key.into())));
+            let missing: FxHashSet<_> = process.callees().filter(|it| is_missing(it.1, it.2)).map(|it| it.0).collect();
+            for code in outline.code.iter_mut().filter(|code| code.kind == CodeKind::Activity) {
+                code.needs_mock |= code.node.is_some_and(|node| missing.contains(&node));
+            }
         }
         let mut starters: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for (starter, node) in models.iter().flat_map(|Model::Process(process)| process.starters()) {

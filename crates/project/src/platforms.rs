@@ -4,6 +4,7 @@ use crate::Project;
 use crate::find::ends_in;
 use runthrough_choreography::Choreographies;
 use runthrough_core::{Dialect, Platform};
+use runthrough_embedded::Embedded;
 use runthrough_source::{Diagnostic, SourceFile};
 use std::path::Path;
 
@@ -48,7 +49,22 @@ pub(crate) static NOTATIONS: &[Notation] = &[
             (Box::new(platform), diagnostics)
         },
     },
+    Notation {
+        name: "BPMN, DMN or CMMN",
+        claims: is_archived_model,
+        accepts: |_| true,
+        load: |files, around| {
+            let (platform, diagnostics) = Embedded::load(files, around.dialect, around.resource);
+            (Box::new(platform), diagnostics)
+        },
+    },
 ];
+
+impl Models for Embedded {
+    fn analyse(&self) -> Vec<Diagnostic> {
+        Embedded::analyse(self)
+    }
+}
 
 impl Models for Choreographies {
     fn analyse(&self) -> Vec<Diagnostic> {

@@ -161,7 +161,7 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
     }
 
     fn decision(&mut self, xml: Xml<'_, '_>, key: &str, mapper: Option<&str>, binding: &mut Binding) -> Work {
-        binding.keys.push(key.into());
+        binding.keys.extend([format_name!("call:{key}"), key.into()]);
         let fails_without_hit =
             self.reading.field(xml, "decisionTaskThrowErrorOnNoHits").is_some_and(|it| it == "true");
         let key = self.reading.expression(xml, key);
