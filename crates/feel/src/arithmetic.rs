@@ -5,7 +5,7 @@ use crate::compare::timeline;
 use crate::value::temporal;
 use crate::{Flavour, Number};
 use runthrough_core::Temporal::{self, Date, DateTime, Duration, Months, Time};
-use runthrough_core::{DAY_NANOS, Day, Value, format_name};
+use runthrough_core::{DAY_NANOS, Day, Value, Zone, format_name};
 
 pub(crate) fn apply(operator: Operator, left: &Value, right: &Value, flavour: Flavour) -> Option<Value> {
     if let (Some(left), Some(right)) = (left.as_i64(), right.as_i64()) {
@@ -75,7 +75,10 @@ fn scale(operator: Operator, duration: &Temporal, factor: Number, flavour: Flavo
     let scaled = scaled?.truncated()?;
     Some(temporal(match duration {
         Months(_) => Months(scaled.try_into().ok()?),
-        _ if flavour.is_camunda() && operator == Divide => Duration(scaled - scaled % 1_000_000),
+        // Camunda keeps the milliseconds in a Java int, which overflows at 25 days.
+        _ if flavour.is_camunda() && operator == Divide => {
+            Duration(i128::from((scaled / 1_000_000) as i32) * 1_000_000)
+        }
         _ => Duration(scaled),
     }))
 }
@@ -90,13 +93,17 @@ fn temporals(operator: Operator, left: &Temporal, right: &Temporal, flavour: Fla
         (Add, _, Months(_) | Duration(_)) => shift(left, right)?,
         (Add, Months(_) | Duration(_), _) => shift(right, left)?,
         (Subtract, _, Months(_) | Duration(_)) => shift(left, &reversed(right)?)?,
+        // Camunda loses the sign between two times with a zone.
+        (Subtract, Time(_, zone), _) if flavour.is_camunda() && *zone != Zone::Local => {
+            timeline(left, right, flavour).map(|(left, right)| Duration((left - right).abs()))?
+        }
         (Subtract, _, _) => timeline(left, right, flavour).map(|(left, right)| Duration(left - right))?,
         _ => return None,
     };
     Some(temporal(result))
 }
 
-fn shift(base: &Temporal, duration: &Temporal) -> Option<Temporal> {
+pub(crate) fn shift(base: &Temporal, duration: &Temporal) -> Option<Temporal> {
     let day_length = i128::from(DAY_NANOS);
     match (base, duration) {
         (Months(base), Months(months)) => base.checked_add(*months).map(Months),

@@ -7,9 +7,13 @@ use rustc_hash::FxHashMap;
 pub(crate) const KEYWORDS: [&str; 9] =
     ["and", "or", "in", "then", "else", "return", "satisfies", "between", "instance"];
 
-/// Names by their first word.
+/// A tree of names by their parts. Node 0 is the root.
 #[derive(Debug, Default, Clone)]
-pub struct Names(FxHashMap<Name, Vec<Name>>);
+pub struct Names {
+    next: FxHashMap<(usize, Name), usize>,
+    /// The name that ends at a node.
+    complete: FxHashMap<usize, Name>,
+}
 
 pub(crate) fn starts_word(letter: char) -> bool {
     letter.is_alphabetic() || matches!(letter, '_' | '?' | '$') || (letter > '\u{2bff}' && !is_space(letter))
@@ -30,37 +34,42 @@ pub(crate) fn first_word(text: &str) -> &str {
     &text[..text.find(|letter| !continues_word(letter)).unwrap_or(text.len())]
 }
 
+/// Each word or symbol, with where it ends. Space between them does not count.
+fn parts(text: &str) -> impl Iterator<Item = (&str, usize)> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        rest = rest.trim_start_matches(is_space);
+        let part;
+        (part, rest) = rest.split_at(first_word(rest).len().max(rest.chars().next()?.len_utf8()));
+        Some((part, text.len() - rest.len()))
+    })
+}
+
 impl Names {
     pub fn insert(&mut self, name: &str) {
-        let first = first_word(name.trim_start());
-        if !first.is_empty() && first.len() < name.len() {
-            let names = self.0.entry(first.into()).or_default();
-            if !names.iter().any(|known| known == name) {
-                names.push(name.into());
-            }
+        if !first_word(name.trim_start()).is_empty() && first_word(name) != name {
+            let node = parts(name).fold(0, |node, (part, _)| {
+                let new = self.next.len() + 1;
+                *self.next.entry((node, part.into())).or_insert(new)
+            });
+            self.complete.insert(node, name.into());
         }
     }
 
     /// The longest name that the text begins with, and the bytes that it takes there.
     pub(crate) fn longest(&self, text: &str) -> Option<(usize, &Name)> {
-        let candidates = self.0.get(first_word(text))?;
-        candidates.iter().filter_map(|name| Some((spelled(name, text)?, name))).max_by_key(|(length, _)| *length)
+        let walk = parts(text).scan(0, |node, (part, end)| {
+            *node = *self.next.get(&(*node, part.into()))?;
+            Some((end, *node))
+        });
+        walk.filter_map(|(end, node)| Some((end, self.complete.get(&node)?))).last()
     }
 }
 
-/// The length of `name` at the start of `text`, however much space stands between its parts.
+/// The length of `name` at the start of `text`.
 pub(crate) fn spelled(name: &str, text: &str) -> Option<usize> {
-    let (mut name, mut rest) = (name.trim(), text);
-    while let Some(letter) = name.chars().next() {
-        rest = rest.trim_start_matches(is_space);
-        let part = if continues_word(letter) { first_word(name) } else { &name[..letter.len_utf8()] };
-        if continues_word(letter) && first_word(rest) != part {
-            return None;
-        }
-        rest = rest.strip_prefix(part)?;
-        name = name[part.len()..].trim_start_matches(is_space);
-    }
-    Some(text.len() - rest.len())
+    let mut found = parts(text);
+    parts(name).try_fold(0, |_, (wanted, _)| found.next().filter(|(part, _)| *part == wanted).map(|(_, end)| end))
 }
 
 impl<'a> FromIterator<&'a str> for Names {

@@ -285,6 +285,16 @@ impl Number {
         Number::from_decimal(self.to_decimal().exp()).map(Number::trimmed)
     }
 
+    /// As `BigDecimal` prints it.
+    pub(crate) fn java_text(self) -> String {
+        let digits = self.magnitude().to_string();
+        let leading = self.exponent + digits.len() as i32 - 1;
+        if self.exponent <= 0 && leading >= -6 {
+            return self.to_string();
+        }
+        format!("{}E{leading:+}", Number { exponent: 1 - digits.len() as i32, ..self })
+    }
+
     /// To `scale` places after the point.
     pub(crate) fn round(self, scale: i32, rounding: Rounding) -> Option<Number> {
         let excess = -scale - self.exponent;

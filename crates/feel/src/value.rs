@@ -102,7 +102,7 @@ pub(crate) fn write(value: &Value, flavour: Flavour, limit: usize, text: &mut St
             text.push('}');
         }
         other => text.push_str(&match (Number::of(other), flavour.temporal(other).as_deref()) {
-            (Some(number), _) if flavour.is_camunda() => number.to_string(),
+            (Some(number), _) if flavour.is_camunda() => number.java_text(),
             (Some(number), _) => number.trimmed().to_string(),
             (_, Some(Temporal::Months(0))) if flavour.is_camunda() => "P0Y".to_owned(),
             (_, Some(Temporal::Duration(nanos))) if flavour.is_camunda() => match nanos - nanos % 1_000_000_000 {

@@ -71,7 +71,7 @@ impl<'a> Reader<'a> {
             "context" => self.context(node, outline),
             "invocation" => self.invocation(node, outline),
             "functionDefinition" => return self.function(node, declared, outline),
-            "relation" => self.relation(node, outline),
+            "relation" => return self.relation(node, outline),
             "list" => Expr::List(expressions(node).map(|item| self.boxed(item, outline)).collect()),
             "conditional" => {
                 let [condition, then, otherwise] = ["if", "then", "else"].map(|tag| self.part(node, tag, outline));
@@ -110,7 +110,13 @@ impl<'a> Reader<'a> {
     fn context(&mut self, node: Node<'a, 'a>, outline: &mut Outline) -> Expr {
         let (mut entries, mut result) = (Vec::new(), None);
         for entry in xml::children(node, "contextEntry") {
+            // Only a function sees its own name; to another entry, `a+b` may be the sum that it is named after.
+            let own = xml::child(entry, "variable").map_or("", name);
+            if xml::child(entry, "functionDefinition").is_some() {
+                self.names.insert(own);
+            }
             let value = self.inner(entry, outline);
+            self.names.insert(own);
             match xml::child(entry, "variable") {
                 // Editors give a function's entry the type of the function or of its result.
                 Some(variable) if matches!(value, Expr::Function(_)) => entries.push((name(variable).into(), value)),
@@ -122,7 +128,11 @@ impl<'a> Reader<'a> {
     }
 
     fn invocation(&mut self, node: Node<'a, 'a>, outline: &mut Outline) -> Expr {
-        let callee = self.inner(node, outline);
+        // Some editors give the function's name the type of its result.
+        let callee = match self.inner(node, outline) {
+            Expr::Typed(callee, _) => *callee,
+            callee => callee,
+        };
         let (mut arguments, mut names) = (Vec::new(), Vec::new());
         for binding in xml::children(node, "binding") {
             names.push(xml::child(binding, "parameter").map_or("", name).into());

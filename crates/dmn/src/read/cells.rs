@@ -44,9 +44,15 @@ type Mistake = (usize, String);
 impl<'a> Reader<'a> {
     fn with_syntax<T>(&self, parse: impl FnOnce(Syntax<'_>) -> T) -> T {
         let (units, unit) = (self.units, self.unit);
-        let mut names = vec![&self.names, &unit.names];
-        names.extend(unit.imports.iter().map(|(_, index)| &units[*index].names));
-        parse(Syntax { names: &names, types: &|name| defined(units, unit, name), ..Syntax::new(unit.vendor.flavour()) })
+        let seen = || unit.imports.iter().map(|(_, index)| &units[*index]).chain([unit]);
+        let names: Vec<_> = seen().map(|unit| &unit.names).chain([&self.names]).collect();
+        let properties: Vec<_> = seen().map(|unit| &unit.properties).collect();
+        parse(Syntax {
+            flavour: unit.vendor.flavour(),
+            names: &names,
+            properties: &properties,
+            types: &|name| defined(units, unit, name),
+        })
     }
 
     /// A list of allowed values. The vendors do not enforce theirs, so a mistake there is none.

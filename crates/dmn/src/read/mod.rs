@@ -29,8 +29,10 @@ struct Unit<'a> {
     elements: FxHashMap<&'a str, usize>,
     /// Indexes of definitions by name.
     types: FxHashMap<&'a str, u32>,
-    /// Names that any expression may use: those of components, entries and columns.
+    /// Names that any expression may use: those of types, components, columns and imports.
     names: Names,
+    /// Names that any path may use.
+    properties: Names,
 }
 
 struct Reader<'a> {
@@ -54,10 +56,11 @@ pub(crate) fn read(files: &[&SourceFile], dialect: Option<Dialect>, first: Model
     for (file, document) in &documents {
         let root = document.root_element();
         if root.tag_name().name() != "definitions" {
-            let error = file
-                .error(root.range().start, "this is not a DMN model")
-                .remedy("its root element must be `definitions`");
-            diagnostics.push(error);
+            let (message, remedy) = match root.tag_name().name() {
+                "Definitions" => ("this is DMN 1.0, which current engines refuse too", "save it as DMN 1.1 or later"),
+                _ => ("this is not a DMN model", "its root element must be `definitions`"),
+            };
+            diagnostics.push(file.error(root.range().start, message).remedy(remedy));
             continue;
         }
         let mut unit = Unit::new(file, root, vendor::vendor(root, dialect));
@@ -113,15 +116,13 @@ fn imports(units: &[Unit<'_>], importer: usize, diagnostics: &mut Vec<Diagnostic
 
 impl<'a> Unit<'a> {
     fn new(file: &'a SourceFile, root: Node<'a, 'a>, vendor: Vendor) -> Unit<'a> {
-        let is_inner = |node: &Node| match node.tag_name().name() {
-            "itemDefinition" | "itemComponent" | "column" | "output" | "import" => true,
-            // An entry that is read through a path, from outside its context.
-            "variable" => node.parent().is_some_and(|parent| parent.tag_name().name() == "contextEntry"),
-            _ => false,
+        let is_inner = |node: &Node| {
+            matches!(node.tag_name().name(), "itemDefinition" | "itemComponent" | "column" | "output" | "import")
         };
         let names = root.descendants().filter(is_inner).map(name).collect();
+        let properties = root.descendants().filter(|node| node.tag_name().name() == "variable").map(name).collect();
         let (imports, elements, types) = Default::default();
-        Unit { file, path: file.path.as_path().into(), root, vendor, imports, elements, types, names }
+        Unit { file, path: file.path.as_path().into(), root, vendor, imports, elements, types, names, properties }
     }
 
     fn namespace(&self) -> &'a str {

@@ -110,15 +110,16 @@ impl<'a> Reader<'a> {
             self.cell(holder, &|| format!("an input of {}", outline.key), false)
         };
         self.note_calls(&expression, None, outline);
-        Input {
-            expression,
-            declared: self.declared(holder),
-            variable: extension(node, "inputVariable")
-                .filter(|_| self.unit.vendor == Vendor::Camunda7)
-                .unwrap_or("cellInput")
-                .into(),
-            allowed: xml::child(node, "inputValues").and_then(|values| self.tests(values)),
-        }
+        let variable = extension(node, "inputVariable").filter(|_| self.unit.vendor == Vendor::Camunda7);
+        let (expression, declared) = match variable {
+            // With no value to bind, the cells find the caller's variable of that name, as it is.
+            Some(name) if expression.is_empty() => {
+                (Cell { code: Code::Feel(Expr::Name(name.into())), text: name.into(), ..expression }, Declared::ANY)
+            }
+            _ => (expression, self.declared(holder)),
+        };
+        let allowed = xml::child(node, "inputValues").and_then(|values| self.tests(values));
+        Input { expression, declared, variable: variable.unwrap_or("cellInput").into(), allowed }
     }
 
     fn output(&mut self, node: Node<'a, 'a>, policy: HitPolicy, outline: &Outline) -> Output {

@@ -101,8 +101,8 @@ impl Builtin {
         let ordered: Vec<Value>;
         let arguments = if names.is_empty() {
             let count = |form: &str| form.bytes().filter(|byte| *byte == b',').count() + usize::from(!form.is_empty());
-            let least = given.len() + usize::from(flavour.is_camunda());
-            let fits = |form: &str| if form.ends_with('*') { least >= count(form) } else { given.len() == count(form) };
+            let fits =
+                |form: &str| if form.ends_with('*') { given.len() >= count(form) } else { given.len() == count(form) };
             forms.any(fits).then_some(Arguments { values: given, named_form: None, flavour })
         } else {
             // Only the standard lets a call leave a parameter out.

@@ -1,6 +1,7 @@
 //! Functions that make and read dates, times and durations.
 
 use super::{Arguments, Builtin, Outcome, builtin, exception, require, valid};
+use crate::arithmetic::shift;
 use crate::value::temporal;
 use crate::{Flavour, Number};
 use runthrough_core::Temporal::{self, Date, DateTime, Duration, Months, Time};
@@ -35,10 +36,12 @@ pub(crate) fn temporal_literal(function: &str, text: &str, flavour: Flavour) -> 
     if !matches!(function, "@" | "date" | "time" | "date and time" | "duration") {
         return None;
     }
-    // Camunda reads times with Java's parser, which needs no seconds.
-    let without_seconds = || format!("{text}:00").parse().ok().filter(|_| flavour.is_camunda() && text.len() == 5);
     let text = text.strip_prefix('T').filter(|_| function == "time").unwrap_or(text);
-    Some(temporal(match (function, text.parse().ok().or_else(without_seconds)?) {
+    if text.ends_with(']') && flavour != Flavour::Camunda8 {
+        return None;
+    }
+    let parsed = text.parse().ok().or_else(|| as_java_reads(text).filter(|_| flavour.is_camunda()));
+    Some(temporal(match (function, parsed?) {
         ("date and time", Date(day)) => DateTime(day, 0, Zone::Local),
         ("@", any)
         | ("date", any @ Date(_))
@@ -47,6 +50,28 @@ pub(crate) fn temporal_literal(function: &str, text: &str, flavour: Flavour) -> 
         | ("duration", any @ (Months(_) | Duration(_))) => any,
         _ => return None,
     }))
+}
+
+/// Camunda leaves the reading to Java, which needs no seconds, and allows a sign on each part of a duration.
+fn as_java_reads(text: &str) -> Option<Temporal> {
+    let upper = text.to_ascii_uppercase();
+    let (sign, unsigned) = upper.strip_prefix('-').map_or(("", upper.as_str()), |rest| ("-", rest));
+    let Some(parts) = unsigned.strip_prefix('P') else {
+        let (minutes, rest) = text.split_at_checked(text.find(':')? + 3)?;
+        return format!("{minutes}:00{rest}")
+            .parse()
+            .ok()
+            .filter(|parsed| rest.is_empty() || matches!(parsed, DateTime(..)));
+    };
+    let (days, time) = parts.split_once('T').unwrap_or((parts, ""));
+    let each = days.split_inclusive(['Y', 'M', 'D']).map(|part| ("P", part));
+    let each = each.chain(time.split_inclusive(['H', 'M', 'S']).map(|part| ("PT", part)));
+    let mut each = each.map(|(prefix, part)| {
+        let negative = part.starts_with('-') == sign.is_empty();
+        format!("{}{prefix}{}", if negative { "-" } else { "" }, part.strip_prefix('-').unwrap_or(part)).parse().ok()
+    });
+    let first = each.next()??;
+    each.try_fold(first, |sum, part| shift(&sum, &part?))
 }
 
 fn day(a: Arguments<'_>, index: usize) -> Outcome<Day> {

@@ -110,7 +110,8 @@ impl Machine<'_> {
     fn entries(&mut self, entries: &[(Name, Expr)], result: Option<&Expr>) -> Result<Value, Thrown> {
         let mut context = Vars::new();
         for (name, entry) in entries {
-            let value = self.evaluate_as(name, entry)?;
+            // In Camunda, a function does not see its own entry.
+            let value = if self.flavour.is_camunda() { self.evaluate(entry) } else { self.evaluate_as(name, entry) }?;
             if result.is_none() && context.insert(name.clone(), value.clone()).is_some() && !self.flavour.is_camunda() {
                 return self.null_because(|| format!("the context has two entries `{name}`"));
             }

@@ -10,10 +10,15 @@ use runthrough_java::Thrown;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
 
+/// A list, or the two ends of a sequence.
+type Source = (Value, Option<Value>);
+
 /// What a loop has found so far.
 struct Progress<'e> {
     kind: LoopKind,
     body: &'e Expr,
+    /// Those that were evaluated beforehand, the innermost first.
+    sources: Vec<Source>,
     results: Arc<Vec<Value>>,
     /// Whether some condition was neither true nor false.
     unsure: bool,
@@ -60,7 +65,10 @@ impl Machine<'_> {
     }
 
     pub(super) fn run_loop(&mut self, kind: LoopKind, iterations: &[Iteration], body: &Expr) -> Result<Value, Thrown> {
-        let mut progress = Progress { kind, body, results: Arc::default(), unsure: false };
+        // In Camunda, a later source does not see the variables before it.
+        let early = iterations.iter().rev().filter(|_| self.flavour.is_camunda()).collect::<Vec<_>>();
+        let sources = early.into_iter().map(|iteration| self.source(iteration)).collect::<Result<_, _>>()?;
+        let mut progress = Progress { kind, body, sources, results: Arc::default(), unsure: false };
         match (self.iterate(iterations, &mut progress)?, kind) {
             (Break(value), _) => Ok(value),
             (_, LoopKind::For) => self.made(Value::List(progress.results)),
@@ -69,19 +77,20 @@ impl Machine<'_> {
         }
     }
 
+    fn source(&mut self, iteration: &Iteration) -> Result<Source, Thrown> {
+        Ok((self.evaluate(&iteration.from)?, iteration.to.as_ref().map(|to| self.evaluate(to)).transpose()?))
+    }
+
     fn iterate(&mut self, iterations: &[Iteration], progress: &mut Progress<'_>) -> Result<ControlFlow<Value>, Thrown> {
         let Some((iteration, inner)) = iterations.split_first() else { return self.turn(progress) };
-        let from = self.evaluate(&iteration.from)?;
-        let to = iteration.to.as_ref().map(|to| self.evaluate(to)).transpose()?;
+        let (from, to) = progress.sources.get(inner.len()).cloned().map_or_else(|| self.source(iteration), Ok)?;
         let is_standard = !self.flavour.is_camunda();
         let items: Option<Box<dyn Iterator<Item = Value>>> = match (&from, &to) {
             (_, Some(to)) => self.sequence(&from, to)?,
             (Value::List(items), None) => Some(Box::new(items.iter().cloned())),
             (Value::Null, None) => None,
             (range, None) if range.as_object::<Range>().is_some() => None,
-            (single, None) if is_standard && !matches!(iteration.from, Expr::Required(..)) => {
-                Some(Box::new([single.clone()].into_iter()))
-            }
+            (single, None) if is_standard => Some(Box::new([single.clone()].into_iter())),
             _ => None,
         };
         let Some(items) = items else {

@@ -13,28 +13,25 @@ use std::sync::Arc;
 const LEVELS: [&[Operator]; 3] =
     [&[Operator::Add, Operator::Subtract], &[Operator::Multiply, Operator::Divide], &[Operator::Power]];
 
+fn joined(mut parts: Vec<Expr>, join: fn(Vec<Expr>) -> Expr) -> Expr {
+    if parts.len() == 1 { parts.remove(0) } else { join(parts) }
+}
+
 impl Parser<'_> {
     pub(super) fn expression(&mut self) -> Parsed<Expr> {
         self.descend()?;
+        self.expression_start = self.at;
         let mut alternatives = Vec::new();
         loop {
             let mut conditions = vec![self.comparison()?];
             while self.eat_word("and") {
                 conditions.push(self.comparison()?);
             }
-            alternatives.push(self.joined(conditions, Expr::And));
+            alternatives.push(joined(conditions, Expr::And));
             if !self.eat_word("or") {
                 self.depth -= 1;
-                return Ok(self.joined(alternatives, Expr::Or));
+                return Ok(joined(alternatives, Expr::Or));
             }
-        }
-    }
-
-    fn joined(&mut self, mut parts: Vec<Expr>, join: fn(Vec<Expr>) -> Expr) -> Expr {
-        if parts.len() == 1 {
-            parts.remove(0)
-        } else {
-            join(parts.into_iter().map(|part| self.on_input(part)).collect())
         }
     }
 
@@ -46,10 +43,13 @@ impl Parser<'_> {
     fn comparison(&mut self) -> Parsed<Expr> {
         let outer = self.depth;
         let mut left = self.sum()?;
+        if self.is_camunda() && matches!(left, Expr::Bound(..) | Expr::Interval(_)) {
+            return Ok(self.on_input(left));
+        }
         // Camunda's comparisons do not chain.
         while self.depth == outer || !self.is_camunda() {
             left = if let Some(comparison) = self.comparison_symbol() {
-                Expr::Compare(comparison, Box::new(left), Box::new(self.sum()?))
+                Expr::Compare(comparison, Box::new(left), Box::new(self.value()?))
             } else if self.eat_word("between") {
                 let low = self.sum()?;
                 self.expect("and")?;
@@ -66,6 +66,17 @@ impl Parser<'_> {
         }
         self.depth = outer;
         Ok(left)
+    }
+
+    /// A sum where Camunda allows no range.
+    fn value(&mut self) -> Parsed<Expr> {
+        let start = self.at;
+        let value = self.sum()?;
+        if self.is_camunda() && matches!(value, Expr::Bound(..) | Expr::Interval(_)) {
+            self.at = start;
+            return self.fail("Camunda allows a range only as a test or as a function's argument");
+        }
+        Ok(value)
     }
 
     pub(super) fn sum(&mut self) -> Parsed<Expr> {
@@ -101,7 +112,7 @@ impl Parser<'_> {
                 let condition = self.expression()?;
                 self.expect("]")?;
                 Expr::Filter(Box::new(operand), Box::new(condition))
-            } else if self.eat("(") {
+            } else if (!self.is_camunda() || matches!(operand, Expr::Name(_) | Expr::Path(..))) && self.eat("(") {
                 self.call(operand)?
             } else {
                 break;
@@ -123,7 +134,7 @@ impl Parser<'_> {
                 names.push(parser.free_name()?);
                 parser.expect(":")?;
             }
-            parser.expression()
+            if parser.is_camunda() && parser.at_interval() { parser.primary() } else { parser.expression() }
         })?;
         if let (Expr::Name(name), [Expr::Literal(Value::Text(text))], false) = (&callee, &arguments[..], named)
             && let Some(value) = temporal_literal(name, text, self.syntax.flavour)
@@ -172,8 +183,12 @@ impl Parser<'_> {
         let after = skip(&self.rest()[word.len()..]);
         let before_name =
             after.starts_with('`') || (after.starts_with(starts_word) && !KEYWORDS.contains(&first_word(after)));
+        let is_statement = word == "if" || (before_name && matches!(word, "for" | "some" | "every"));
+        if is_statement && self.is_camunda() && self.at != self.expression_start {
+            return self.fail(format!("Camunda needs parentheses around this `{word}`"));
+        }
         match word {
-            _ if self.declared_name().is_some() => {}
+            _ if self.declared_name(false).is_some() => {}
             "null" | "true" | "false" => {
                 self.advance(word.len());
                 return Ok(Expr::Literal(word.parse::<bool>().ok().into()));
@@ -195,13 +210,14 @@ impl Parser<'_> {
         self.expect("then")?;
         let then = self.expression()?;
         self.expect("else")?;
-        Ok(Expr::If(Box::new([self.on_input(condition), then, self.expression()?])))
+        Ok(Expr::If(Box::new([condition, then, self.expression()?])))
     }
 
     fn iterations(&mut self, kind: LoopKind, keyword: &str) -> Parsed<Expr> {
         let (outer, mut iterations) = (self.depth, Vec::new());
         while iterations.is_empty() || self.eat(",") {
-            let (name, from) = (self.iteration_name()?, self.expression()?);
+            let (name, from) =
+                (self.iteration_name()?, if self.is_camunda() { self.value()? } else { self.expression()? });
             let to = if self.eat("..") { Some(self.expression()?) } else { None };
             iterations.push(Iteration { name, from, to });
             self.descend()?;

@@ -32,16 +32,16 @@ impl std::error::Error for SyntaxError {}
 #[derive(Clone, Copy)]
 pub struct Syntax<'a> {
     pub flavour: Flavour,
-    /// Whether a variable's name may hold spaces without backticks.
-    pub spaced_names: bool,
     pub names: &'a [&'a Names],
+    /// Further names that only follow a `.`.
+    pub properties: &'a [&'a Names],
     /// The model's own types.
     pub types: &'a dyn Fn(&str) -> Option<Type>,
 }
 
 impl Syntax<'_> {
     pub fn new(flavour: Flavour) -> Syntax<'static> {
-        Syntax { flavour, spaced_names: !flavour.is_camunda(), names: &[], types: &|_| None }
+        Syntax { flavour, names: &[], properties: &[], types: &|_| None }
     }
 
     pub fn expression(&self, text: &str) -> Result<Expr, SyntaxError> {
@@ -57,7 +57,16 @@ impl Syntax<'_> {
     }
 
     fn whole<'a, T>(&'a self, text: &'a str, rule: fn(&mut Parser<'a>) -> Parsed<T>) -> Parsed<T> {
-        let mut parser = Parser { syntax: self, text, at: 0, depth: 0, declared: Names::default(), reads_input: false };
+        let mut parser = Parser {
+            syntax: self,
+            text,
+            at: 0,
+            depth: 0,
+            declared: Names::default(),
+            reads_input: false,
+            in_test: false,
+            expression_start: 0,
+        };
         parser.advance(0);
         let result = rule(&mut parser)?;
         if parser.rest().is_empty() { Ok(result) } else { parser.expected("an operator or the end") }
@@ -76,6 +85,9 @@ struct Parser<'a> {
     declared: Names,
     /// Whether the test being read has used `?`.
     reads_input: bool,
+    in_test: bool,
+    /// Where the latest expression began.
+    expression_start: usize,
 }
 
 /// The text after leading space and comments.
@@ -166,7 +178,7 @@ impl<'a> Parser<'a> {
             '\'' | '“' | '”' | '„' | '‘' => "; FEEL puts text in straight double quotes",
             '{' if before.ends_with(['$', '#']) => "; `${...}` is JUEL, not FEEL",
             '*' if before.ends_with('/') => "; the comment is not closed",
-            _ if !word.is_empty() && !self.syntax.spaced_names && before.trim_end().ends_with(char::is_alphabetic) => {
+            _ if !word.is_empty() && self.is_camunda() && before.trim_end().ends_with(char::is_alphabetic) => {
                 "; Camunda needs backticks around a name with spaces"
             }
             _ => "",

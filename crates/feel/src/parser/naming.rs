@@ -33,8 +33,10 @@ fn tidy(name: &str) -> Name {
 
 impl Parser<'_> {
     /// The longest declared name here, and the bytes that it takes.
-    pub(super) fn declared_name(&self) -> Option<(usize, Name)> {
-        let all = self.syntax.names.iter().copied().chain([&self.declared]).filter(|_| self.syntax.spaced_names);
+    pub(super) fn declared_name(&self, is_property: bool) -> Option<(usize, Name)> {
+        let properties = self.syntax.properties.iter().filter(|_| is_property);
+        let all =
+            self.syntax.names.iter().chain(properties).copied().chain([&self.declared]).filter(|_| !self.is_camunda());
         let longest = all.filter_map(|names| names.longest(self.rest())).max_by_key(|(length, _)| *length);
         longest.map(|(length, name)| (length, name.clone()))
     }
@@ -57,13 +59,13 @@ impl Parser<'_> {
         let function = FUNCTIONS.iter().filter(|name| !is_property && name.starts_with(first)).find_map(|name| {
             spelled(name, rest).filter(|length| is_called(*length)).map(|length| (length, Name::new_static(name)))
         });
-        let declared = function.or_else(|| self.declared_name());
+        let declared = function.or_else(|| self.declared_name(is_property));
         let is_keyword = KEYWORDS.contains(&first) && !matches!(first, "instance" | "between") && !is_property;
         if declared.is_none() && (!rest.starts_with(starts_word) || is_keyword) {
             return self.expected(if is_property { "a name" } else { "a value" });
         }
         let (mut length, mut name) = words(rest);
-        if !(self.syntax.spaced_names || is_called(length) || (is_property && name == "time offset")) {
+        if self.is_camunda() && !is_called(length) && !(is_property && name == "time offset") {
             (length, name) = (first.len(), first.into());
         }
         let (length, name) = declared.filter(|(longer, _)| *longer >= length).unwrap_or((length, name));

@@ -5,6 +5,16 @@ use crate::ast::{Comparison, Expr, INPUT, Test, Tests};
 use crate::names::first_word;
 use runthrough_core::{Name, Value};
 
+/// How far one test reaches.
+#[derive(Clone, Copy)]
+enum Reach {
+    /// It ends before `and`, `or` and comparisons.
+    Sum,
+    Expression,
+    /// As an expression, but Camunda ends it after a leading `< 5` or interval.
+    Cell,
+}
+
 impl Parser<'_> {
     pub(super) fn unary_tests(&mut self) -> Parsed<Tests> {
         let rest = self.rest();
@@ -16,7 +26,7 @@ impl Parser<'_> {
             let start = self.at;
             self.expect("not")?;
             self.expect("(")?;
-            let tests = self.positive_tests()?;
+            let tests = self.positive_tests(Reach::Cell)?;
             self.expect(")")?;
             // In `not(? > 1) and ? > 0`, `not` is the function. Camunda does not look back.
             if self.rest().is_empty() || self.is_camunda() {
@@ -24,13 +34,13 @@ impl Parser<'_> {
             }
             self.at = start;
         }
-        self.positive_tests().map(Tests::OneOf)
+        self.positive_tests(Reach::Cell).map(Tests::OneOf)
     }
 
-    fn positive_tests(&mut self) -> Parsed<Vec<Test>> {
+    fn positive_tests(&mut self, reach: Reach) -> Parsed<Vec<Test>> {
         let mut tests = Vec::new();
         while tests.is_empty() || self.eat(",") {
-            tests.push(self.test(true)?);
+            tests.push(self.test(reach)?);
         }
         Ok(tests)
     }
@@ -38,31 +48,33 @@ impl Parser<'_> {
     pub(super) fn tests_after_in(&mut self) -> Parsed<Vec<Test>> {
         if !self.eat("(") {
             // Camunda reads `x in list and y` as `x in (list and y)`.
-            return Ok(vec![self.test(self.is_camunda())?]);
+            return Ok(vec![self.test(if self.is_camunda() { Reach::Cell } else { Reach::Sum })?]);
         }
-        match self.test(true)? {
+        match self.test(Reach::Expression)? {
             Test::Value(start) if self.rest().starts_with("..") => {
                 let interval = self.interval(start, false)?;
                 Ok(vec![self.classify(interval)])
             }
             first => {
-                let rest = if self.eat(",") { self.positive_tests()? } else { Vec::new() };
+                let rest = if self.eat(",") { self.positive_tests(Reach::Expression)? } else { Vec::new() };
                 self.expect(")")?;
                 Ok([first].into_iter().chain(rest).collect())
             }
         }
     }
 
-    /// A test that is not `wide` ends before `and`, `or` and comparisons.
-    fn test(&mut self, wide: bool) -> Parsed<Test> {
+    fn test(&mut self, reach: Reach) -> Parsed<Test> {
         self.descend()?;
         let outer = std::mem::take(&mut self.reads_input);
-        let is_simple = self.is_camunda() && (self.rest().starts_with(['<', '>']) || self.at_interval());
-        let expression = match (is_simple, wide) {
-            (true, _) => self.primary()?,
-            (false, true) => self.expression()?,
-            (false, false) => self.sum()?,
+        let was_in_test = std::mem::replace(&mut self.in_test, true);
+        let expression = match reach {
+            Reach::Cell if self.is_camunda() && (self.rest().starts_with(['<', '>']) || self.at_interval()) => {
+                self.primary()?
+            }
+            Reach::Cell | Reach::Expression => self.expression()?,
+            Reach::Sum => self.sum()?,
         };
+        self.in_test = was_in_test;
         let test = self.classify(expression);
         self.reads_input = outer;
         self.depth -= 1;
@@ -70,13 +82,14 @@ impl Parser<'_> {
     }
 
     /// Whether the bracket here has a `..` of its own.
-    fn at_interval(&self) -> bool {
+    pub(super) fn at_interval(&self) -> bool {
         let Some(inner) = self.rest().strip_prefix(['[', '(', ']']) else { return false };
-        let (mut depth, mut quoted, mut last) = (0, false, 0);
-        for byte in inner.bytes() {
+        let (mut depth, mut quoted, mut last) = (0, false, 0u8);
+        for (at, byte) in inner.bytes().enumerate() {
             match byte {
                 b'"' if last != b'\\' => quoted = !quoted,
                 _ if quoted => {}
+                b'i' if depth == 0 && last.is_ascii_whitespace() && first_word(&inner[at..]) == "in" => break,
                 b'.' if last == b'.' && depth == 0 => return true,
                 b'(' | b'[' | b'{' => depth += 1,
                 b')' | b']' | b'}' | b',' if depth == 0 => break,
@@ -99,12 +112,10 @@ impl Parser<'_> {
         }
     }
 
-    /// Where a truth value is wanted, `> 5` means `? > 5`.
-    pub(super) fn on_input(&mut self, expression: Expr) -> Expr {
-        if !self.is_camunda() || !matches!(expression, Expr::Bound(..) | Expr::Interval(_)) {
-            return expression;
-        }
+    /// To Camunda, `> 5` within an expression means `? > 5`.
+    pub(super) fn on_input(&mut self, range: Expr) -> Expr {
         self.reads_input = true;
-        Expr::In(Box::new(Expr::Name(Name::new_static(INPUT))), vec![self.classify(expression)])
+        let input = if self.in_test { Expr::Name(Name::new_static(INPUT)) } else { Expr::NULL };
+        Expr::In(Box::new(input), vec![self.classify(range)])
     }
 }

@@ -98,7 +98,7 @@ impl Reader<'_> {
         }
         let mut script = Script { keep_going: true, ..Script::new(Vec::new()) };
         for result in xml::children(case, "resultNode") {
-            self.only(result, &["expected"])?;
+            self.only(result, &["expected", "computed"])?;
             let name = self.name(result, "name")?;
             let invoked = case
                 .attribute("invocableName")

@@ -20,6 +20,16 @@ fn number(text: &str) -> Option<Value> {
     text.parse().ok().map(Value::integer).or_else(decimal).or_else(double)
 }
 
+/// XML Schema's durations may spell out both kinds, as in `P0Y0M1DT0H`; FEEL takes the one that is not zero.
+fn full_duration(text: &str) -> Option<Temporal> {
+    let (months, rest) = text.split_at(text.split('T').next()?.rfind(['Y', 'M'])? + 1);
+    let sign = if text.starts_with('-') { "-" } else { "" };
+    match (months.parse().ok()?, format!("{sign}P{rest}").parse().ok()?) {
+        (Temporal::Months(0), one) | (one, Temporal::Duration(0)) => Some(one),
+        _ => None,
+    }
+}
+
 impl Reader<'_> {
     /// The content of an `inputNode`, `expected`, `component` or `item`.
     pub(super) fn value(&self, node: Node<'_, '_>) -> Result<Value, Diagnostic> {
@@ -55,7 +65,7 @@ impl Reader<'_> {
             }
             Some("decimal" | "double" | "float" | "integer" | "int" | "long" | "short") => number(text),
             Some("date" | "time" | "dateTime" | "duration" | "dayTimeDuration" | "yearMonthDuration") => {
-                text.parse::<Temporal>().ok().map(|temporal| Value::Temporal(Arc::new(temporal)))
+                text.parse().ok().or_else(|| full_duration(text)).map(|temporal| Value::Temporal(Arc::new(temporal)))
             }
             Some(_) => None,
             None => {
