@@ -122,9 +122,11 @@ impl<'a> Conversation<'a> {
         self.has_spoken[participant] = true;
         self.has_ended = false;
         let entry = self.monitors.entry((participant, event.instance.clone()));
-        let (monitor, starts) = (entry.index(), accepted.session.is_none());
+        let (monitor, starts) = (entry.index(), accepted.starts);
         entry.or_default();
-        accepted.session.into_iter().for_each(|session| self.check_out(monitor, session));
+        if !starts {
+            self.check_out(monitor, accepted.session);
+        }
         let session = self.monitors[monitor].accept(model, accepted);
         let finishes = self.check_in(monitor, session, now);
         self.end_if_over(trace);

@@ -1,6 +1,7 @@
 //! The monitors behind the engine interface. Each instance is one conversation.
 
 use crate::conversation::Conversation;
+use crate::message::Signature;
 use crate::model::{Choreography, ParticipantIx, VariableIx};
 use crate::platform::Choreographies;
 use crate::xpath::{Datum, Expression, Gap, Knowledge, Names, Status as Performed};
@@ -28,13 +29,12 @@ impl<'a> Monitors<'a> {
         Monitors { platform, conversations: Vec::new(), now: setup.clock, detail: setup.detail }
     }
 
-    /// The refusal that this event would get, with nothing changed.
-    pub fn would_refuse(&self, within: InstanceId, event: &Exchange) -> Result<Option<Refusal>, Fault> {
-        Ok(self.conversation(within)?.judge(event, self.now)?.err().map(refusal))
-    }
-
-    pub fn model_of(&self, instance: InstanceId) -> Result<ModelId, Fault> {
-        Ok(self.conversation(instance)?.prepared.id)
+    /// If the event would be accepted: its message, and the number of its session at that participant. Nothing changes.
+    pub fn would_accept(&self, within: InstanceId, event: &Exchange) -> Result<Option<(&'a Signature, u64)>, Fault> {
+        let conversation = self.conversation(within)?;
+        let messages = &conversation.prepared.model.messages;
+        let accepted = conversation.judge(event, self.now)?.ok();
+        Ok(accepted.map(|(_, accepted)| (&messages[accepted.taken.message].signature, accepted.session)))
     }
 
     fn conversation(&self, instance: InstanceId) -> Result<&Conversation<'a>, Fault> {

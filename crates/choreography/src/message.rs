@@ -14,6 +14,8 @@ pub struct Signature {
     /// Where the model has no operations: the task's and the message's other names.
     pub aliases: Vec<Name>,
     pub message_type: Option<Name>,
+    /// The type is that of an element, which is the root of the content.
+    pub names_root: bool,
     /// `None` where the model does not say.
     pub response: Option<bool>,
     pub fault: Option<Name>,
@@ -42,6 +44,11 @@ impl Signature {
         self.operation == operation || self.aliases.iter().any(|alias| alias == operation)
     }
 
+    /// Whether the two differ at most in their other names.
+    pub fn looks_like(&self, other: &Signature) -> bool {
+        self.event(Direction::Send) == other.event(Direction::Send)
+    }
+
     /// Whether this is a response to that request.
     pub fn answers(&self, request: &Signature) -> bool {
         (self.response, request.response) == (Some(true), Some(false))
@@ -58,8 +65,6 @@ pub struct Message {
     pub signature: Signature,
     pub from: ParticipantIx,
     pub to: ParticipantIx,
-    /// The type names the root element of the content.
-    pub is_element: bool,
     pub identities: Vec<Identity>,
     pub send_variable: Option<VariableIx>,
     pub receive_variable: Option<VariableIx>,
@@ -141,7 +146,7 @@ pub fn fitting(
             (Some(given), Some(declared)) => same_type(given, declared),
             _ => match typed_by_root {
                 Some(root) => signature.type_is(root),
-                None => root.is_none() || !message.is_element,
+                None => root.is_none() || !signature.names_root,
             },
         };
         let fault_fits = match (&event.fault, &signature.fault) {

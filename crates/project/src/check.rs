@@ -68,7 +68,7 @@ impl Project {
     }
 
     fn check_suites(&self, paths: Vec<PathBuf>, jobs: usize) -> Vec<CheckedFile> {
-        let mut suites = parallel::map(jobs, &paths, |path| read_suite(path));
+        let mut suites = parallel::map(jobs, &paths, |path| read_suite(self, path));
         let mut prepared = self.prepare(suites.iter_mut().flatten().collect(), &[], jobs).suites.into_iter();
         let checked = |(file, suite): (PathBuf, Result<Suite, Vec<Diagnostic>>)| {
             let diagnostics = suite.map_or_else(

@@ -26,6 +26,9 @@ pub struct Config {
     pub jobs: Option<NonZeroUsize>,
     #[serde(deserialize_with = "percent")]
     pub min_coverage: Option<f64>,
+    pub choreography: crate::ChoreographySettings,
+    /// The participants of choreographies that an implementation plays.
+    pub participants: std::collections::BTreeMap<String, crate::Participant>,
 }
 
 impl Config {

@@ -138,8 +138,9 @@ pub(crate) fn ends_in(path: &Path, endings: &[&str]) -> bool {
     endings.iter().any(|ending| name.ends_with(ending))
 }
 
-pub(crate) fn read_suite(path: &Path) -> Result<Suite, Vec<Diagnostic>> {
+pub(crate) fn read_suite(project: &Project, path: &Path) -> Result<Suite, Vec<Diagnostic>> {
     match FORMATS.iter().find(|format| (format.claims)(path)) {
+        Some(_) if runthrough_scenario::scn::claims(path) => project.read_scn(path),
         Some(format) => (format.read)(path),
         None if ends_in(path, &[".yaml", ".yml", ".json"]) => runthrough_scenario::read_file(path),
         None => Err(vec![Diagnostic::error(path, "this is not a suite").remedy(match platforms::is_model(path) {

@@ -54,7 +54,10 @@ impl Inventory {
             return Err(errors);
         }
         let last = self.usable.iter().map(|item| item.notation).max();
-        let Some(notation) = self.usable.iter().find(is_named).map(|item| item.notation).or(last) else {
+        let has_messages = suite.has_messages();
+        let talks = |item: &&Item| has_messages && item.keys.iter().any(|(_, kind)| *kind == ModelKind::Choreography);
+        let meant = self.usable.iter().find(is_named).or_else(|| self.usable.iter().find(talks));
+        let Some(notation) = meant.map(|item| item.notation).or(last) else {
             let error =
                 Diagnostic::error(&suite.file, "the suite names no models, and the project has none that can run");
             return Err([error.remedy("list the model files under `models:`")]

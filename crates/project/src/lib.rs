@@ -2,6 +2,7 @@
 
 mod archive;
 mod check;
+mod choreography;
 mod config;
 mod find;
 mod inventory;
@@ -15,6 +16,7 @@ mod selection;
 mod testing;
 
 pub use check::{Checked, CheckedFile, Unmocked};
+pub use choreography::{ChoreographySettings, Participant};
 pub use config::{CONFIG_FILE, Config};
 pub use find::{Found, is_suite_or_model, tidy};
 pub use models::{ModelFiles, ModelSet};

@@ -58,6 +58,10 @@ impl ModelSet {
         &*self.platform
     }
 
+    pub(crate) fn into_platform(self) -> Box<dyn Platform> {
+        self.platform
+    }
+
     pub fn catalog(&self) -> &Catalog {
         self.platform.catalog()
     }

@@ -2,7 +2,6 @@
 
 use crate::Project;
 use crate::find::ends_in;
-use runthrough_choreography::Choreographies;
 use runthrough_core::{Dialect, Platform};
 use runthrough_embedded::Embedded;
 use runthrough_source::{Diagnostic, SourceFile};
@@ -44,10 +43,7 @@ pub(crate) static NOTATIONS: &[Notation] = &[
         name: "a choreography",
         claims: |path| ends_in(path, &[".cdm", ".cdl"]),
         accepts: runthrough_choreography::holds_choreography,
-        load: |files, _| {
-            let (platform, diagnostics) = Choreographies::load(files);
-            (Box::new(platform), diagnostics)
-        },
+        load: |files, around| around.project.load_choreographies(files),
     },
     Notation {
         name: "BPMN, DMN or CMMN",
@@ -63,12 +59,6 @@ pub(crate) static NOTATIONS: &[Notation] = &[
 impl Models for Embedded {
     fn analyse(&self) -> Vec<Diagnostic> {
         Embedded::analyse(self)
-    }
-}
-
-impl Models for Choreographies {
-    fn analyse(&self) -> Vec<Diagnostic> {
-        Choreographies::analyse(self)
     }
 }
 

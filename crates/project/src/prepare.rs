@@ -6,6 +6,7 @@ use runthrough_scenario::{Names, Suite, confine, resolve};
 use runthrough_source::Diagnostic;
 use rustc_hash::FxHashMap;
 use std::cell::LazyCell;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 pub(crate) struct Prepared {
@@ -19,11 +20,13 @@ impl Project {
     pub(crate) fn prepare(&self, mut suites: Vec<&mut Suite>, instead: &[PathBuf], jobs: usize) -> Prepared {
         let inventory = LazyCell::new(|| self.inventory());
         let mut wanted: FxHashMap<(Vec<PathBuf>, Option<Dialect>), usize> = FxHashMap::default();
+        let mut fetched = BTreeMap::new();
         let mut place = |suite: &Suite| {
-            let files = match &suite.models {
+            let files = match (&suite.models, &suite.model_search) {
                 _ if !instead.is_empty() => self.model_paths(instead),
-                Some(paths) => self.model_paths(paths),
-                None => inventory.choose(suite)?,
+                (Some(paths), _) => self.model_paths(paths),
+                (None, Some(search)) => vec![self.model_of(search, &mut fetched).map_err(|error| vec![error])?],
+                (None, None) => inventory.choose(suite)?,
             };
             let next = wanted.len();
             Ok(*wanted.entry((files, suite.dialect)).or_insert(next))
@@ -31,7 +34,12 @@ impl Project {
         let places: Vec<Result<usize, Vec<Diagnostic>>> = suites.iter().map(|suite| place(suite)).collect();
         let mut wanted: Vec<_> = wanted.into_iter().collect();
         wanted.sort_unstable_by_key(|(_, position)| *position);
-        let sets = parallel::map(jobs, wanted, |((files, dialect), _)| self.load(ModelFiles::read(&files), dialect));
+        let read = |paths: &[PathBuf]| match paths.first().and_then(|path| fetched.get(path)) {
+            Some(file) => ModelFiles { models: vec![file.clone()], ..ModelFiles::default() },
+            None => ModelFiles::read(paths),
+        };
+        let sets = parallel::map(jobs, wanted, |((files, dialect), _)| self.load(read(&files), dialect));
+        let stray_bindings = self.stray_bindings(&sets);
 
         let mut warned = vec![false; sets.len()];
         for (suite, &set) in suites.iter_mut().zip(&places).filter_map(|(suite, it)| Some((suite, it.as_ref().ok()?))) {
@@ -43,7 +51,8 @@ impl Project {
         let mentions: Vec<_> = sets.iter().map(|set| |word: &str| set.mentions(word)).collect();
         let names: Vec<_> =
             sets.iter().zip(&mentions).map(|(set, mentions)| Names::new(set.catalog(), mentions)).collect();
-        let uses_inventory = |suite: &&mut Suite| suite.models.is_none() && instead.is_empty();
+        let uses_inventory =
+            |suite: &&mut Suite| suite.models.is_none() && suite.model_search.is_none() && instead.is_empty();
         let passed_over: Vec<_> =
             if suites.iter().any(uses_inventory) { inventory.passed_over().collect() } else { Vec::new() };
         let suites = parallel::map(jobs, suites.into_iter().zip(places), |(suite, place)| {
@@ -51,6 +60,7 @@ impl Project {
             let mut errors = confine(suite, sets[set].errors().cloned().collect());
             if errors.is_empty() {
                 errors = resolve(suite, &names[set]);
+                errors.extend(stray_bindings.iter().filter(|_| suite.has_messages()).cloned());
             }
             if errors.is_empty() {
                 return Ok(set);

@@ -123,7 +123,7 @@ impl Project {
         let files = found.suites.into_iter().chain(found.others).chain(named_models);
         let entry = |file, suite| Entry { file, suite, picks: Vec::new(), set: None };
         let unreadable = found.errors.into_iter().map(|error| entry(error.file.clone(), Err(vec![error])));
-        unreadable.chain(parallel::map(jobs, files, |file| entry(file.clone(), read_suite(&file)))).collect()
+        unreadable.chain(parallel::map(jobs, files, |file| entry(file.clone(), read_suite(self, &file)))).collect()
     }
 
     fn load_for(&self, plan: &mut Plan<'_>, jobs: usize) {

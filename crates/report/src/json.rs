@@ -44,6 +44,14 @@ impl<W: Write> JsonReport<W> {
         if !account.warnings.is_empty() {
             self.field("warnings", &json!(account.warnings))?;
         }
+        let events = crate::events::verdicts(result, account);
+        if !events.is_empty() {
+            // One at a time: there may be a hundred thousand.
+            for (index, event) in events.iter().enumerate() {
+                write!(self.out, "{}{}", if index == 0 { ",\"events\":[" } else { "," }, event.json())?;
+            }
+            return self.out.write_all(b"]");
+        }
         let steps = account.steps.iter().map(|it| {
             let status = if it.passed { "passed" } else { "failed" };
             json!({"step": it.step.to_string(), "line": it.step.place.line, "depth": it.depth, "status": status})

@@ -1,5 +1,6 @@
 //! Reports of a run of suites, for people and for programs.
 
+mod events;
 mod json;
 mod junit;
 mod paint;

@@ -1,5 +1,6 @@
 //! The report for people: one line a suite, and details only for what failed.
 
+use crate::events;
 use crate::paint::{Colour, Painter, wrapped};
 use runthrough_core::Catalog;
 use runthrough_scenario::{
@@ -52,8 +53,9 @@ impl<W: Write> TerminalReport<W> {
         }
         self.gap();
         self.details.push(heading);
-        self.steps(account);
-        let lines = self.painter.account(account);
+        self.steps(result, account);
+        let mut lines = self.painter.account(account);
+        self.painter.labelled("events", events::summary(&events::verdicts(result, account)), &mut lines);
         self.indented(lines);
         self.gap();
     }
@@ -64,7 +66,11 @@ impl<W: Write> TerminalReport<W> {
         }
     }
 
-    fn steps(&mut self, account: &Account<'_>) {
+    fn steps(&mut self, scenario: &ScenarioResult<'_>, account: &Account<'_>) {
+        let events = if self.verbose { events::verdicts(scenario, account) } else { Vec::new() };
+        if !events.is_empty() {
+            return self.indented(events::log(&events, &self.painter));
+        }
         for result in account.steps.iter().filter(|_| self.verbose) {
             let mark = if result.passed {
                 self.painter.paint(Colour::Green, "ok  ")
@@ -158,7 +164,7 @@ impl<W: Write> Reporter for TerminalReport<W> {
             (Status::Passed, Some(account)) if self.verbose || !warnings.is_empty() => {
                 let name = self.painter.plain(result.name());
                 self.details.push(format!("  {} {name}", self.painter.paint(Colour::Green, "passed:")));
-                self.steps(account);
+                self.steps(result, account);
             }
             _ => {}
         }

@@ -59,6 +59,8 @@ pub struct ModelCoverage {
     pub nodes: Vec<(Name, bool)>,
     pub flows: Vec<(Name, bool)>,
     pub rules: Vec<(Name, bool)>,
+    /// Those of the nodes that are a choreography's messages.
+    pub interactions: Vec<(Name, bool)>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -100,6 +102,7 @@ impl Coverage {
                     .map(|(it, mark)| (it.id.clone(), mark.load(Relaxed)))
                     .collect(),
                 rules: nodes(|kind| kind == NodeKind::Rule),
+                interactions: nodes(|kind| kind == NodeKind::Interaction),
             };
             let identity = (outline.file.clone(), outline.key.clone(), outline.kind);
             let position = *self.positions.entry(identity).or_insert(self.models.len());
@@ -110,22 +113,25 @@ impl Coverage {
         }
     }
 
-    /// The tallies of nodes, flows and rules, each with its name.
-    pub fn tallies(&self) -> [(&'static str, Tally); 3] {
-        [0, 1, 2].map(|sort| (SORTS[sort], Tally::of(self.models.iter().flat_map(|model| model.elements()[sort].1))))
+    /// The tallies of nodes, flows, rules and interactions, each with its name.
+    pub fn tallies(&self) -> [(&'static str, Tally); 4] {
+        [0, 1, 2, 3].map(|sort| (SORTS[sort], Tally::of(self.models.iter().flat_map(|model| model.elements()[sort].1))))
     }
 }
 
-const SORTS: [&str; 3] = ["nodes", "flows", "rules"];
+const SORTS: [&str; 4] = ["nodes", "flows", "rules", "interactions"];
 
 impl ModelCoverage {
-    /// Its nodes, flows and rules, each with their name.
-    pub fn elements(&self) -> [(&'static str, &[(Name, bool)]); 3] {
-        [(SORTS[0], &self.nodes), (SORTS[1], &self.flows), (SORTS[2], &self.rules)]
+    /// Its nodes, flows, rules and interactions, each with their name.
+    pub fn elements(&self) -> [(&'static str, &[(Name, bool)]); 4] {
+        [(SORTS[0], &self.nodes), (SORTS[1], &self.flows), (SORTS[2], &self.rules), (SORTS[3], &self.interactions)]
     }
 
     fn join(&mut self, other: &ModelCoverage) {
-        for (own, (_, other)) in [&mut self.nodes, &mut self.flows, &mut self.rules].into_iter().zip(other.elements()) {
+        for (own, (_, other)) in [&mut self.nodes, &mut self.flows, &mut self.rules, &mut self.interactions]
+            .into_iter()
+            .zip(other.elements())
+        {
             own.iter_mut().zip(other).for_each(|(own, other)| own.1 |= other.1);
         }
     }

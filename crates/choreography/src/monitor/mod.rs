@@ -78,8 +78,8 @@ pub struct Monitor {
 
 /// An accepted event, which has changed nothing yet.
 pub struct Accepted {
-    /// `None` starts a session.
-    pub session: Option<SessionNo>,
+    pub session: SessionNo,
+    pub starts: bool,
     pub taken: Taken,
     keys: Keys,
 }
@@ -114,7 +114,8 @@ impl Monitor {
                 {
                     objection = Some(format!("it raises the exception {exception}, which nothing handles"));
                 } else {
-                    return Ok(Ok(Accepted { session, taken, keys: keys.clone() }));
+                    let (session, starts) = (session.unwrap_or(self.started), session.is_none());
+                    return Ok(Ok(Accepted { session, starts, taken, keys: keys.clone() }));
                 }
             }
         }
@@ -178,8 +179,7 @@ impl Monitor {
 
     /// Records the event, and returns its session's number.
     pub fn accept(&mut self, model: &Choreography, accepted: Accepted) -> SessionNo {
-        let Accepted { session, taken, mut keys } = accepted;
-        let number = session.unwrap_or(self.started);
+        let Accepted { session: number, starts, taken, mut keys } = accepted;
         self.started = self.started.max(number + 1);
         self.last = Some(number);
         let live = self.sessions.entry(number).or_default();
@@ -195,7 +195,7 @@ impl Monitor {
                 live.asked.push((taken.message, channel.clone()));
             }
         }
-        if keys.is_empty() && session.is_none() {
+        if keys.is_empty() && starts {
             keys.push((Usage::Primary, Key::Implicit));
         } else if !keys.is_empty() && live.keys == [Key::Implicit] {
             live.keys.clear();

@@ -70,7 +70,9 @@ pub struct Content {
 /// JSON does not tell attributes from elements, so a scalar is both: `//@id` and `//id` find it.
 fn fill(document: &mut Document, element: NodeId, json: &Json) {
     match json {
-        Json::Object(entries) => entries.iter().for_each(|(name, item)| add(document, element, name, item)),
+        Json::Object(entries) => {
+            entries.iter().for_each(|(name, item)| add(document, element, name.trim_start_matches('@'), item))
+        }
         Json::Array(_) => add(document, element, "item", json),
         scalar => {
             let text = document.create_text(&scalar_text(scalar));

@@ -93,7 +93,7 @@ impl<'s> Runner<'s> {
         _ = run.scenario();
         // An endless loop would only take as long again.
         let limited = run.record.account.failures.iter().any(|it| it.fault == Some(FaultKind::Limit));
-        run.engine.forking().is_some() && !limited
+        run.engine.forking().is_some() && !limited && script.conversation.is_none()
     }
 }
 
@@ -190,7 +190,8 @@ impl<'s, 'r> Run<'s, 'r> {
         self.begin_conversation()?;
         let verdict = self.steps(&self.script.steps, Need::Action).and_then(|()| self.finish());
         let verdict = verdict.and(self.end_conversations());
-        if verdict.is_err() {
+        // Each refused message says by itself how things stood.
+        if verdict.is_err() && self.script.conversation.is_none() {
             self.record.account.situation = Some(self.situation());
         }
         verdict

@@ -51,6 +51,12 @@ impl Suite {
             sources: Vec::new(),
         }
     }
+
+    /// Whether it talks to a choreography.
+    pub fn has_messages(&self) -> bool {
+        let mut steps = self.scenarios.iter().flat_map(|scenario| &scenario.scripts).flat_map(|script| &script.steps);
+        steps.any(|step| step.any(&|step| matches!(step.action, Action::Exchange(_))))
+    }
 }
 
 #[derive(Debug, Clone)]

@@ -88,12 +88,12 @@ impl Compiler<'_> {
                 operation: operation.clone(),
                 message_type: exchange.information.as_ref().map(|information| information.message_type.clone()),
                 response: (exchange.action != Action::Notify).then_some(exchange.action == Action::Respond),
+                names_root: exchange.information.as_ref().is_some_and(|information| information.is_element),
                 fault: exchange.fault.clone(),
                 ..Signature::default()
             },
             from,
             to,
-            is_element: exchange.information.as_ref().is_some_and(|information| information.is_element),
             identities,
             send_variable: exchange.send.variable,
             receive_variable: exchange.receive.variable,

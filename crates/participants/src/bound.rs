@@ -1,0 +1,287 @@
+//! Monitors, with some participants bound to implementations.
+//!
+//! Two sets of monitors run side by side. One judges the scenario's events. The other hears only what the
+//! implementations really get and send, in the order in which that happens, and holds them to the model.
+
+use crate::compare::difference;
+use crate::endpoint::{Endpoint, Listeners};
+use crate::implementation::{Accepted, Implementation, Origin, Sent, Session, deviation};
+use crate::process::Process;
+use crate::settings::Service;
+use runthrough_choreography::{Choreographies, Monitors, Signature};
+use runthrough_core::{
+    Catalog, Clock, Code, Command, Delivery, Detail, Direction, Engine, Event, Exchange, Fault, InstanceId, Name,
+    Offer, Outcome, Platform, ScopeId, Setup, Value, Vars, Verb, View,
+};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+/// Scenarios that talk to services run one at a time, since they share the services' state and our addresses.
+static LISTENERS: Mutex<Listeners> = Mutex::new(Listeners::new());
+
+/// How often we look whether a service has finished its calls.
+const GLANCE: Duration = Duration::from_millis(5);
+/// A service that sends more than this without the scenario taking any is in a loop.
+const MOST_UNCLAIMED: usize = 100_000;
+
+pub enum Binding {
+    Service(Service),
+    Process(Box<dyn Platform>),
+}
+
+pub struct Bound {
+    pub choreographies: Choreographies,
+    /// The choreographies', with the code of bound processes, so that suites may mock it.
+    catalog: Catalog,
+    /// By participant and instance; one without an instance serves all the others.
+    bindings: Vec<(Name, Option<Name>, Binding)>,
+}
+
+impl Bound {
+    pub fn new(choreographies: Choreographies) -> Bound {
+        Bound { catalog: choreographies.catalog().clone(), choreographies, bindings: Vec::new() }
+    }
+
+    /// The name that the models have for a participant.
+    pub fn participant(&self, name: &str) -> Option<Name> {
+        self.catalog
+            .models
+            .iter()
+            .find_map(|outline| Some(outline.nodes[outline.participant(name)? as usize].id.clone()))
+    }
+
+    pub fn bind(&mut self, participant: Name, instance: Option<Name>, binding: Binding) {
+        if let (Binding::Process(process), Some(outline)) = (&binding, self.catalog.models.first_mut()) {
+            let code = process.catalog().models.iter().flat_map(|process| &process.code);
+            outline.code.extend(code.map(|code| Code { node: None, needs_mock: false, ..code.clone() }));
+        }
+        let position = if instance.is_some() { 0 } else { self.bindings.len() };
+        self.bindings.insert(position, (participant, instance, binding));
+    }
+}
+
+impl Platform for Bound {
+    fn catalog(&self) -> &Catalog {
+        &self.catalog
+    }
+
+    fn open<'a>(&'a self, setup: Setup<'a>) -> Result<Box<dyn Engine + 'a>, Fault> {
+        if self.bindings.is_empty() {
+            return self.choreographies.open(setup);
+        }
+        let mut all: Vec<&Signature> = Vec::new();
+        for signature in self.catalog.iter().flat_map(|(model, _)| self.choreographies.signatures(model)) {
+            all.extend((!all.iter().any(|known| known.looks_like(signature))).then_some(signature));
+        }
+        let (mut players, mut listeners) = (Vec::new(), None);
+        for (participant, instance, binding) in &self.bindings {
+            let implementation: Box<dyn Implementation> = match binding {
+                Binding::Service(service) => {
+                    let listeners =
+                        listeners.get_or_insert_with(|| LISTENERS.lock().unwrap_or_else(PoisonError::into_inner));
+                    Box::new(Endpoint::new(participant.clone(), instance.clone(), service, listeners)?)
+                }
+                Binding::Process(process) => Box::new(Process::new(participant.clone(), &**process, &all, setup)?),
+            };
+            players.push(Player {
+                participant,
+                instance,
+                implementation,
+                unclaimed: Vec::new(),
+                is_used: false,
+                has_deviated: false,
+            });
+        }
+        let scripted = Monitors::new(&self.choreographies, setup);
+        let real = Monitors::new(&self.choreographies, Setup { detail: Detail::Path, ..setup });
+        Ok(Box::new(Stage { scripted, real, all, players, _listeners: listeners }))
+    }
+}
+
+struct Stage<'a> {
+    scripted: Monitors<'a>,
+    real: Monitors<'a>,
+    all: Vec<&'a Signature>,
+    players: Vec<Player<'a>>,
+    _listeners: Option<MutexGuard<'static, Listeners>>,
+}
+
+struct Player<'a> {
+    participant: &'a Name,
+    instance: &'a Option<Name>,
+    implementation: Box<dyn Implementation + 'a>,
+    /// What it has sent and the scenario has yet to list, each with the model's objection to it.
+    unclaimed: Vec<(Sent, Option<String>)>,
+    is_used: bool,
+    /// It is off the script, so waiting long for it is of no use.
+    has_deviated: bool,
+}
+
+fn with_origin(event: Exchange, origin: Origin) -> Command {
+    let Origin { within, instance, session, channel } = origin;
+    Verb::Deliver(Delivery::Exchange { within, event: Box::new(Exchange { instance, session, channel, ..event }) })
+        .into()
+}
+
+impl Player<'_> {
+    /// Takes in the next message, if one comes in time, and puts it to the model.
+    fn hear(&mut self, real: &mut Monitors<'_>, all: &[&Signature], until: Instant) -> Result<bool, Fault> {
+        let Some(sent) = self.implementation.next(all, until)? else { return Ok(false) };
+        if self.unclaimed.len() >= MOST_UNCLAIMED {
+            return Err(deviation(format!(
+                "{} has sent more than {MOST_UNCLAIMED} messages that the scenario does not list",
+                self.participant
+            )));
+        }
+        let objection = sent.signature.as_ref().ok().and_then(|signature| {
+            let event = Exchange { content: sent.content.clone(), ..signature.event(Direction::Send) };
+            match real.apply(&with_origin(event, sent.origin.clone()), &mut |_| {}) {
+                Ok(Outcome::Refused(refusal)) => Some(refusal.reason),
+                Ok(_) => None,
+                Err(fault) => Some(fault.message),
+            }
+        });
+        self.unclaimed.push((sent, objection));
+        Ok(true)
+    }
+
+    fn receive(&mut self, real: &mut Monitors<'_>, accepted: &Accepted<'_>) -> Result<(), Fault> {
+        // What it has sent so far came before this message.
+        while self.hear(real, accepted.all, Instant::now())? {}
+        // If the model refuses this here, the implementation has left the script, which its own messages show.
+        real.apply(&with_origin(accepted.event.clone(), self.implementation.origin(accepted)), &mut |_| {})?;
+        self.implementation.deliver(accepted)
+    }
+
+    fn send(&mut self, real: &mut Monitors<'_>, accepted: &Accepted<'_>) -> Result<(), Fault> {
+        self.implementation.expect(accepted)?;
+        let is_meant = |sent: &Sent| {
+            sent.signature.as_ref().is_ok_and(|signature| signature.looks_like(accepted.signature))
+                && sent.session.as_ref().is_none_or(|session| *session == accepted.session)
+        };
+        let differs = |sent: &Sent| difference(&accepted.event.content, &sent.content);
+        let (until, mut checked) = (self.implementation.deadline(!self.has_deviated), 0);
+        let found = loop {
+            let found =
+                self.unclaimed[checked..].iter().position(|(sent, _)| is_meant(sent) && differs(sent).is_none());
+            let before = std::mem::replace(&mut checked, self.unclaimed.len());
+            // Nothing that follows can make up for a message that breaks the model.
+            let is_lost =
+                self.unclaimed[before..].iter().any(|(sent, objection)| objection.is_some() || sent.signature.is_err());
+            if found.is_some() || is_lost || !self.hear(real, accepted.all, until)? {
+                break found.map(|position| before + position);
+            }
+        };
+        let name = self.participant;
+        let Some(position) = found.or_else(|| self.unclaimed.iter().position(|(sent, _)| is_meant(sent))) else {
+            let instead =
+                self.unclaimed.first().map_or("nothing".into(), |(sent, objection)| described(sent, objection));
+            return Err(deviation(format!("the implementation of {name} did not send this; it sent {instead}")));
+        };
+        let (sent, objection) = self.unclaimed.remove(position);
+        sent.ticket.into_iter().for_each(|ticket| self.implementation.adopt(ticket, &accepted.session));
+        match (differs(&sent), objection) {
+            (Some(difference), _) => {
+                Err(deviation(format!("the implementation of {name} sent other content: {difference}")))
+            }
+            (None, Some(objection)) => {
+                Err(deviation(format!("the implementation of {name} sent this against the model: {objection}")))
+            }
+            (None, None) => Ok(()),
+        }
+    }
+
+    /// Waits for it to finish, and to stay silent for a while.
+    fn finish(&mut self, real: &mut Monitors<'_>, all: &[&Signature]) -> Result<(), Fault> {
+        let until = self.implementation.deadline(!self.has_deviated);
+        while self.implementation.is_busy() && Instant::now() < until {
+            self.hear(real, all, Instant::now() + GLANCE)?;
+        }
+        let until = self.implementation.deadline(false);
+        while self.hear(real, all, until)? {}
+        let Some((sent, objection)) = self.unclaimed.first() else { return Ok(()) };
+        let more =
+            if self.unclaimed.len() > 1 { format!(", and {} more", self.unclaimed.len() - 1) } else { String::new() };
+        let message = format!(
+            "the implementation of {} sent what the scenario does not list: {}{more}",
+            self.participant,
+            described(sent, objection)
+        );
+        self.unclaimed.clear();
+        Err(deviation(message))
+    }
+}
+
+fn described(sent: &Sent, objection: &Option<String>) -> String {
+    match (&sent.signature, objection) {
+        (Err(description), _) => description.clone(),
+        (Ok(signature), None) => format!("`{}`", signature.event(Direction::Send)),
+        (Ok(_), Some(objection)) => format!("what the model refuses ({objection})"),
+    }
+}
+
+impl Stage<'_> {
+    /// An event that the model refuses is neither delivered nor waited for.
+    fn play(&mut self, within: InstanceId, event: &Exchange) -> Result<(), Fault> {
+        let Some((signature, number)) = self.scripted.would_accept(within, event)? else { return Ok(()) };
+        let participant = if event.direction == Direction::Send { &signature.from } else { &signature.to };
+        let plays = |player: &&mut Player<'_>| {
+            player.participant == participant && (player.instance.is_none() || *player.instance == event.instance)
+        };
+        let Some(player) = self.players.iter_mut().find(plays) else { return Ok(()) };
+        let session = Session { within, instance: event.instance.clone(), number };
+        let accepted = Accepted { event, signature, session, all: &self.all };
+        player.is_used = true;
+        let played = match event.direction {
+            Direction::Send => player.send(&mut self.real, &accepted),
+            Direction::Receive => player.receive(&mut self.real, &accepted),
+        };
+        player.has_deviated |= played.is_err();
+        played
+    }
+}
+
+impl Engine for Stage<'_> {
+    fn apply(&mut self, command: &Command, trace: &mut dyn FnMut(Event)) -> Result<Outcome, Fault> {
+        let mut used = self.players.iter_mut().filter(|player| player.is_used);
+        let played = match &command.verb {
+            Verb::Deliver(Delivery::Exchange { within, event }) => self.play(*within, event),
+            Verb::Deliver(Delivery::Silence { .. }) => {
+                used.try_for_each(|player| player.finish(&mut self.real, &self.all))
+            }
+            Verb::Start { .. } => self.real.apply(command, &mut |_| {}).map(drop),
+            Verb::AdvanceTo(until) => {
+                let heard = used.try_for_each(|player| {
+                    while player.hear(&mut self.real, &self.all, Instant::now())? {}
+                    Ok(())
+                });
+                self.real.apply(command, &mut |_| {})?;
+                heard.and(self.players.iter_mut().try_for_each(|player| player.implementation.advance(*until)))
+            }
+            _ => Ok(()),
+        };
+        // The scenario's monitors go on as it is written, so that each later event has a verdict of its own.
+        let outcome = self.scripted.apply(command, trace)?;
+        played.map(|()| outcome)
+    }
+
+    fn offers(&mut self, root: InstanceId) -> Result<Vec<Offer>, Fault> {
+        self.scripted.offers(root)
+    }
+
+    fn view(&mut self, root: InstanceId) -> Result<View, Fault> {
+        self.scripted.view(root)
+    }
+
+    fn variables(&mut self, scope: ScopeId) -> Result<Vars, Fault> {
+        self.scripted.variables(scope)
+    }
+
+    fn evaluate(&mut self, scope: ScopeId, expression: &str) -> Result<Value, Fault> {
+        self.scripted.evaluate(scope, expression)
+    }
+
+    fn clock(&self) -> Option<&dyn Clock> {
+        self.scripted.clock()
+    }
+}
