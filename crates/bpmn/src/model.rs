@@ -224,6 +224,8 @@ pub enum Work {
     Script {
         script: Expr,
         stores_globals: bool,
+        /// Flowable's script sees only the variables that these make.
+        inputs: Option<Vec<Parameter>>,
     },
     Connector {
         inputs: Vec<Mapping>,

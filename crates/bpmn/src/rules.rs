@@ -20,6 +20,9 @@ pub struct Rules {
     pub cancelling_ends: bool,
     /// In Camunda 8, the output mappings decide which of a job's or message's variables are kept.
     pub outputs_filter_payload: bool,
+    /// An ended instance has only its history, where Camunda 7 files under the instance itself the
+    /// inputs of a top-level sub-process, and the variables that it kept to compensate one.
+    pub history_lifts_variables: bool,
 
     // Flows and gateways
     /// Camunda 8 looks at conditions only behind exclusive and inclusive gateways.
@@ -30,20 +33,28 @@ pub struct Rules {
     /// Camunda 7 decides an inclusive join only when a token arrives; the others look again when
     /// everything has come to rest.
     pub revisits_inclusive_joins: bool,
-    /// Flowable runs no end listeners on an exclusive gateway.
+    /// Flowable chooses at an exclusive gateway as it enters it, and runs no end listeners there.
     pub exclusive_gateway_ends_silently: bool,
+    /// An inclusive join goes on when it has as many tokens as incoming flows, even if more could
+    /// come. Flowable does not count, and waits for those too.
+    pub inclusive_join_counts: bool,
 
     // Events
     /// Flowable creates boundary events after the activity's own logic has run.
     pub boundaries_after_work: bool,
     /// Flowable goes on from a triggered event at once, without the event's asynchronous start.
     pub triggered_events_enter_at_once: bool,
+    /// Flowable puts a trigger on the agenda, behind what is planned already; so it does with the
+    /// sweep of a sub-process that a terminate end event ends.
+    pub triggers_wait_their_turn: bool,
     /// In Camunda 7, interrupting a sub-process from inside also drops its boundary events.
     pub interruption_drops_boundaries: bool,
     /// Flowable stops listening for event sub-processes once the scope's own flow has ended.
     pub event_sub_processes_end_with_main_flow: bool,
     /// Flowable ends a non-interrupting event sub-process with the first token that ends in it.
     pub first_end_closes_event_sub_process: bool,
+    /// In Flowable the cycle of an interrupting event sub-process goes on, and interrupts it in turn.
+    pub interrupting_start_timer_repeats: bool,
     /// Camunda evaluates conditional events whenever a variable changes; Flowable only on request.
     pub conditions_follow_variables: bool,
     /// Camunda 7 ends the token, as at a none end event; the others fail.
@@ -52,12 +63,17 @@ pub struct Rules {
     pub listener_errors_skip_own_boundary: bool,
     /// Camunda 7 catches a Java exception where the error code is the name of its class.
     pub catches_exceptions_by_class: bool,
+    /// In Camunda 7 and Flowable an event sub-process catches what a process that it called throws.
+    pub catches_callees_again: bool,
     /// In Flowable, an error event sub-process in a sub-process removes only the branch that failed.
     pub nested_error_start_spares_siblings: bool,
     /// Camunda runs a call's output mappings also when an error or escalation leaves the callee.
     pub raising_passes_outputs: bool,
     /// Flowable goes on from a compensation throw event without waiting for the handlers.
     pub waits_for_compensation: bool,
+    /// Camunda 7 starts a compensation handler without making its scope, so no event sub-process
+    /// in it listens.
+    pub handlers_subscribe: bool,
 
     // Tasks and loops
     /// Flowable tells a new task's assignment before its creation, and deletes it after completion.
@@ -68,6 +84,8 @@ pub struct Rules {
     pub script_null_is_no_result: bool,
     /// Flowable runs a multi-instance activity's listeners once more for the loop as a whole.
     pub loop_body_has_listeners: bool,
+    /// Flowable computes a parallel loop's size again after each instance, and leaves if it is 0.
+    pub recounts_parallel_loop: bool,
     /// Camunda 8 counts `loopCounter` from 1, and shows the other counters only to the completion
     /// condition, under its own names.
     pub counts_loops_from_one: bool,
@@ -87,26 +105,33 @@ const CAMUNDA_7: Rules = Rules {
     chooses_flows_first: true,
     cancelling_ends: true,
     outputs_filter_payload: false,
+    history_lifts_variables: true,
     conditions_on_any_flow: true,
     joins_by_count: true,
     revisits_inclusive_joins: false,
     exclusive_gateway_ends_silently: false,
+    inclusive_join_counts: true,
     boundaries_after_work: false,
     triggered_events_enter_at_once: false,
+    triggers_wait_their_turn: false,
     interruption_drops_boundaries: true,
     event_sub_processes_end_with_main_flow: false,
     first_end_closes_event_sub_process: false,
+    interrupting_start_timer_repeats: false,
     conditions_follow_variables: true,
     uncaught_error_ends_token: true,
     listener_errors_skip_own_boundary: false,
     catches_exceptions_by_class: true,
+    catches_callees_again: true,
     nested_error_start_spares_siblings: false,
     raising_passes_outputs: true,
     waits_for_compensation: true,
+    handlers_subscribe: false,
     assigns_before_creating: false,
     worker_answers_in_job: false,
     script_null_is_no_result: true,
     loop_body_has_listeners: false,
+    recounts_parallel_loop: false,
     counts_loops_from_one: false,
 };
 
@@ -117,26 +142,33 @@ const FLOWABLE: Rules = Rules {
     chooses_flows_first: false,
     cancelling_ends: false,
     outputs_filter_payload: false,
+    history_lifts_variables: false,
     conditions_on_any_flow: true,
     joins_by_count: true,
     revisits_inclusive_joins: true,
     exclusive_gateway_ends_silently: true,
+    inclusive_join_counts: false,
     boundaries_after_work: true,
     triggered_events_enter_at_once: true,
+    triggers_wait_their_turn: true,
     interruption_drops_boundaries: false,
     event_sub_processes_end_with_main_flow: true,
     first_end_closes_event_sub_process: true,
+    interrupting_start_timer_repeats: true,
     conditions_follow_variables: false,
     uncaught_error_ends_token: false,
     listener_errors_skip_own_boundary: true,
     catches_exceptions_by_class: false,
+    catches_callees_again: true,
     nested_error_start_spares_siblings: true,
     raising_passes_outputs: false,
     waits_for_compensation: false,
+    handlers_subscribe: true,
     assigns_before_creating: true,
     worker_answers_in_job: true,
     script_null_is_no_result: false,
     loop_body_has_listeners: true,
+    recounts_parallel_loop: true,
     counts_loops_from_one: false,
 };
 
@@ -156,6 +188,9 @@ const CAMUNDA_8: Rules = Rules {
     raising_passes_outputs: false,
     script_null_is_no_result: false,
     counts_loops_from_one: true,
+    history_lifts_variables: false,
+    handlers_subscribe: true,
+    catches_callees_again: false,
     ..CAMUNDA_7
 };
 

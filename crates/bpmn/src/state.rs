@@ -79,7 +79,10 @@ pub struct Rare {
     /// What can be compensated in this scope, oldest first.
     pub finished: Vec<Finished>,
     pub callee: Option<InstanceId>,
+    /// A user task's local variables; on the root, a payload that waits for its start event.
     pub task_vars: Vars,
+    /// On the root: the inner variables that the ended instance will show.
+    pub lifted: Vars,
     /// How many instances a loop has.
     pub total: u32,
     /// What a loop's instances gave: their position, which gathering, and the entry.

@@ -35,6 +35,11 @@ impl Expr {
         Expr { source: to_text(&value), form: Formula::Constant(value) }
     }
 
+    /// Stands for code that the real engine deploys, and fails on when it gets there.
+    pub fn failing(reason: String) -> Expr {
+        Expr { source: Name::default(), form: Formula::Broken(Box::new(Thrown::Exception(reason))) }
+    }
+
     pub fn list(items: Vec<Expr>) -> Expr {
         Expr { source: Name::default(), form: Formula::List(items) }
     }

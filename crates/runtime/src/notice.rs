@@ -82,6 +82,8 @@ pub enum RaisedKind {
     /// A Java exception, which a model can catch by the name of its class.
     Exception,
     Escalation,
+    /// Flowable's `terminateMultiInstance`, which the nearest loop catches.
+    LoopEnd,
 }
 
 /// A signal on its way.

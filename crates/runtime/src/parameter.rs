@@ -8,8 +8,6 @@ use runthrough_source::xml::Node;
 pub struct Parameter {
     source: Source,
     target: Option<Expr>,
-    /// Flowable converts the value to this type.
-    kind: Option<Name>,
     /// Camunda reads (`in`) or writes (`out`) the activity's own scope.
     pub local: bool,
     pub transient: bool,
@@ -32,7 +30,6 @@ impl Parameter {
 
     fn read(reading: &mut Reading<'_>, element: Node<'_, '_>) -> Option<Parameter> {
         let tag = element.tag_name().name();
-        let is_event = tag.starts_with("event");
         let source = if element.attribute("variables") == Some("all") {
             Some(Source::All)
         } else if let Some(expression) = reading.plain_expression(element, "sourceExpression") {
@@ -60,9 +57,8 @@ impl Parameter {
             }
             return None;
         }
-        let kind = attribute(element, if tag == "in" { "targetType" } else { "sourceType" }).filter(|_| !is_event);
         let (local, transient) = (is_set(element, "local"), is_set(element, "transient"));
-        Some(Parameter { source: source?, target, kind: kind.map(Name::from), local, transient })
+        Some(Parameter { source: source?, target, local, transient })
     }
 
     pub fn reads(&self, name: &str) -> bool {
@@ -80,16 +76,12 @@ impl Parameter {
             Source::Variable(name) => vars.get(name).cloned().unwrap_or_default(),
             Source::Expression(expression) => expression.evaluate(context)?,
         };
-        let value = match &self.kind {
-            Some(kind) => convert(value, kind)?,
-            None => value,
-        };
         let target = self.target.as_ref().map(|target| target.text(context)).transpose()?.flatten();
         Ok(target.map(|target| (target, value)).into_iter().collect())
     }
 }
 
-/// A value as the type that Flowable's data objects, parameters and events name.
+/// A value as the type that Flowable's data objects and events name.
 pub fn convert(value: Value, kind: &str) -> Step<Value> {
     let text = to_text(value.plain());
     let text = text.trim();

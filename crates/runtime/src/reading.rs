@@ -1,7 +1,7 @@
 //! Reading a model's file: its vendor's extensions, its expressions, and what is wrong with them.
 
 use crate::expr::Formula;
-use crate::{Binding, Expr, Thrown, attribute, content, extensions, raw_attribute};
+use crate::{Binding, Expr, attribute, content, extensions, raw_attribute};
 use runthrough_core::{Code, CodeKind, Dialect, Fault, FaultKind, Name, Value};
 use runthrough_script::Script;
 use runthrough_source::xml::{self, Node};
@@ -110,7 +110,7 @@ impl<'r> Reading<'r> {
         let problem = format!("the expression `{}` does not parse: {error}", text.trim());
         let diagnostic = self.diagnostic(element, &problem, "mend the expression");
         if self.dialect == Dialect::Flowable { &mut self.findings } else { &mut self.diagnostics }.push(diagnostic);
-        Expr { source: text.into(), form: Formula::Broken(Box::new(Thrown::Exception(problem))) }
+        Expr { source: text.into(), ..Expr::failing(problem) }
     }
 
     pub fn vendor_expression(&mut self, element: Node<'_, '_>, name: &str) -> Option<Expr> {

@@ -41,10 +41,12 @@ pub trait VariableScope<'h>: Context + Sized {
 
     /// What a name means that is neither a variable nor an object of the notation.
     fn global(&mut self, name: &str) -> Step<Option<Value>> {
-        if name == "authenticatedUserId" && self.dialect() != Dialect::Camunda8 {
-            return Ok(Some(self.host().ambient.actor.clone().into()));
+        match name {
+            "authenticatedUserId" if self.dialect() != Dialect::Camunda8 => {
+                Ok(Some(self.host().ambient.actor.clone().into()))
+            }
+            _ => self.ask_bean(name, &[], true),
         }
-        self.ask_bean(name, &[], true)
     }
 
     /// `None` if the method has nothing to do with variables.

@@ -50,7 +50,11 @@ pub fn dialect_of(root: Node<'_, '_>) -> Option<Dialect> {
     }
     let named = used.into_iter().chain(root.namespaces().map(|namespace| namespace.uri()));
     let owners: Vec<_> = named.filter_map(|namespace| Some((namespace == ACTIVITI, owner(namespace)?))).collect();
-    owners.into_iter().min_by_key(|(shared, _)| *shared).map(|(_, dialect)| dialect)
+    owners
+        .into_iter()
+        .min_by_key(|(shared, _)| *shared)
+        .map(|(_, dialect)| dialect)
+        .or_else(|| root.attribute("targetNamespace")?.contains("flowable.org").then_some(Dialect::Flowable))
 }
 
 /// A vendor's attribute, even if it is empty.

@@ -44,6 +44,7 @@ fn misplaced(process: &Process, node: &Node) -> Option<(&'static str, &'static s
             Trigger::Message { name, .. } if name.literal().is_none() && process.dialect == Dialect::Camunda7 => {
                 ("the name of a message that starts a process cannot be an expression", "spell the name out")
             }
+            Trigger::Condition(_) if flowable => ("Flowable has no conditional start of a process", OTHER_KIND),
             Trigger::Error(_) | Trigger::Escalation(_) | Trigger::Compensation | Trigger::Link(_)
                 if process.dialect != Dialect::Camunda7 =>
             {

@@ -6,7 +6,7 @@ use crate::model::{Call, Element};
 use crate::run::{Run, instance_id};
 use crate::state::TokenId;
 use runthrough_core::{Answer, Dialect, Entry, ModelKind, Vars};
-use runthrough_runtime::{Beginning, Callee, Job, Notice, Placement, Raised, Step};
+use runthrough_runtime::{Beginning, Callee, Job, Notice, Placement, Raised, RaisedKind, Step};
 use std::sync::Arc;
 
 impl<'r> Run<'r> {
@@ -69,6 +69,9 @@ impl<'r> Run<'r> {
     }
 
     pub(crate) fn callee_raised(&mut self, token: TokenId, callee: &Callee, raised: &Raised) -> Step {
+        if raised.kind == RaisedKind::LoopEnd {
+            return self.terminate_loop(token).map(drop);
+        }
         if self.process.rules.raising_passes_outputs {
             self.take_outputs(token, self.call_of(token), callee)?;
         }

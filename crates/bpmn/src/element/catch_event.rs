@@ -3,7 +3,7 @@
 use crate::model::{Element, Gateway, Trigger};
 use crate::run::{Run, Stage};
 use crate::state::{Phase, Role, TokenId};
-use runthrough_core::{Name, Value, Vars};
+use runthrough_core::{Name, Status, Value, Vars};
 use runthrough_runtime::{Expr, Step, WaitKind, exception, to_text};
 use std::sync::Arc;
 
@@ -38,7 +38,8 @@ impl Run<'_> {
         let node = self.process.node(event);
         let kind = match node.trigger() {
             Some(Trigger::Timer(timer)) => {
-                let (due, cycle) = timer.start(!node.interrupts(), &mut self.seen(token))?;
+                let (due, cycle) =
+                    timer.start(!node.interrupts() || self.outlives_interruption(event), &mut self.seen(token))?;
                 WaitKind::Timer { due, cycle, listener: None }
             }
             Some(Trigger::Message { name, correlation_key, .. }) => {
@@ -102,6 +103,12 @@ impl Run<'_> {
         }
         if is_own {
             self.close_waits_at(token, |node| node == event);
+        }
+        if self.process.rules.triggers_wait_their_turn {
+            self.later(token, if is_own { Stage::Done } else { Stage::Catch(event) });
+            return Ok(());
+        }
+        if is_own {
             return self.leave(token);
         }
         let triggered = self.trigger_event(token, event)?;
@@ -109,6 +116,15 @@ impl Run<'_> {
             self.token_mut(triggered).own = Some(Arc::new(payload));
         }
         Ok(())
+    }
+
+    pub(crate) fn listens_for(&self, token: TokenId, event: u32) -> bool {
+        let node = self.node_of(token);
+        let is_raced = || node.outgoing.iter().any(|flow| self.process.flow(*flow).target == event);
+        let is_inner = || node.scope().is_some_and(|scope| scope.event_starts.contains(&event));
+        self.token(token).phase != Phase::Moving
+            && self.ledger.status == Status::Running
+            && (node.boundaries.contains(&event) || is_inner() || node.is_gateway(Gateway::EventBased) && is_raced())
     }
 
     /// Starts a boundary event of this token, an event sub-process in it, or an event behind it.

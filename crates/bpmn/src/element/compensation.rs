@@ -21,9 +21,12 @@ impl Run<'_> {
         let activity =
             node.compensation.filter(|_| is_undone).map(|handler| Finished::Activity { node: index, handler });
         if scope.is_some() || activity.is_some() {
-            let mut parent = token.parent;
+            let (mut parent, role) = (token.parent, token.role);
+            if scope.is_some() {
+                self.lift_variables(id);
+            }
             // Flowable books a task's compensation on the scope at once, even while its loop runs.
-            if token.role == Role::Item && !self.process.rules.waits_for_compensation {
+            if role == Role::Item && !self.process.rules.waits_for_compensation {
                 parent = self.token(parent).parent;
             }
             self.token_mut(parent).rare_mut().finished.extend(scope.into_iter().chain(activity));

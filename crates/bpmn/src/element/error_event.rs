@@ -1,6 +1,6 @@
 //! Errors: finding the event that catches one, here or in a caller, and going there.
 
-use crate::model::{Catcher, Node, Process, Trigger};
+use crate::model::{Catcher, Element, Node, Process, Trigger};
 use crate::run::{Run, Stage};
 use crate::state::{Phase, ROOT, Role, State, TokenId};
 use runthrough_core::{Dialect, Exit, Name, Value, Vars};
@@ -36,6 +36,8 @@ impl State {
             }
             let starts = node.scope().filter(|_| token.role != Role::Body).map(|scope| &scope.event_starts[..]);
             // An event sub-process does not catch what it throws itself.
+            let is_called = matches!(process.node(self.tokens[from].node).element, Element::Call(_));
+            let came_from = came_from.filter(|_| !is_called || !process.rules.catches_callees_again);
             let mut starts =
                 starts.unwrap_or_default().iter().copied().filter(|it| Some(process.node(*it).parent) != came_from);
             let mut boundaries = node.boundaries.iter().copied().filter(|_| token.role != Role::Item);
@@ -45,6 +47,9 @@ impl State {
 
     /// Whether this instance catches what a callee of this token raises, and if so, whether that interrupts.
     pub fn catches(&self, process: &Process, token: TokenId, raised: &mut Raised) -> Option<bool> {
+        if raised.kind == RaisedKind::LoopEnd {
+            return self.enclosing_loop(token).map(|_| true);
+        }
         map_exception(process.node(self.tokens.get(token)?.node), raised);
         self.find_catch(process, token, raised, false).map(|catch| process.node(catch.event).interrupts())
     }
@@ -190,7 +195,7 @@ impl Run<'_> {
         let is_start = event.parent != self.node_of(catch.token).parent || catch.token == ROOT;
         let triggered = if self.process.rules.nested_error_start_spares_siblings && is_start {
             self.start_beside(from, catch, raised)?
-        } else if self.process.rules.triggered_events_enter_at_once && !is_placed {
+        } else if self.process.rules.triggers_wait_their_turn && !is_placed {
             self.later(catch.token, Stage::Catch(catch.event));
             return Ok(());
         } else {

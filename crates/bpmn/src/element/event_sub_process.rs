@@ -29,9 +29,21 @@ impl Run<'_> {
 
     pub(super) fn start_event_sub_process(&mut self, scope: TokenId, start: u32) -> Step<TokenId> {
         if self.process.node(start).interrupts() {
+            let waits = self.token(scope).waits.iter().filter_map(|serial| self.ledger.waits.get(*serial));
+            let next_turn =
+                waits.filter(|wait| wait.node == start && self.outlives_interruption(start)).last().cloned();
             self.interrupt_scope(scope, None)?;
+            if let Some(wait) = next_turn {
+                self.open_wait(scope, start, wait.kind);
+            }
         }
         self.spawn_event_sub_process(scope, start)
+    }
+
+    pub(super) fn outlives_interruption(&self, event: u32) -> bool {
+        let is_timer =
+            matches!(&self.process.node(event).element, Element::Start(it) if matches!(it.trigger, Trigger::Timer(_)));
+        is_timer && self.process.rules.interrupting_start_timer_repeats
     }
 
     pub(super) fn spawn_event_sub_process(&mut self, scope: TokenId, start: u32) -> Step<TokenId> {

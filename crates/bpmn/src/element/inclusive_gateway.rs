@@ -30,9 +30,9 @@ impl Run<'_> {
 
     fn may_pass(&self, token: TokenId) -> bool {
         let (gateway, scope) = (self.token(token).node, self.token(token).parent);
-        // Flowable does not count, so it also waits where every flow has brought a token.
-        let counts = !self.process.rules.boundaries_after_work;
-        if counts && self.partners(token).len() + 1 >= self.node_of(token).incoming.len() {
+        if self.process.rules.inclusive_join_counts
+            && self.partners(token).len() + 1 >= self.node_of(token).incoming.len()
+        {
             return true;
         }
         let is_parked_here = |id: TokenId| self.token(id).node == gateway && self.token(id).phase == Phase::Joining;

@@ -161,6 +161,12 @@ impl<'r> Run<'r> {
         Ok(())
     }
 
+    pub(super) fn is_last_item(&self, token: TokenId) -> bool {
+        let body = self.token(self.token(token).parent);
+        self.token(token).role == Role::Item
+            && body.number.map(|done| done + 1) >= body.rare.as_ref().map(|it| it.total)
+    }
+
     pub(crate) fn end_item(&mut self, item: TokenId) -> Step {
         let (body, repetition) = (self.token(item).parent, self.repetition(item));
         let completed = self.token(body).number.unwrap_or_default() + 1;
@@ -172,7 +178,11 @@ impl<'r> Run<'r> {
         let is_last = if repetition.is_sequential { completed >= total } else { self.state.is_only_child(item) };
         // Camunda 7 does not ask after the last instance of a sequential loop.
         let asks = !(is_last && repetition.is_sequential && self.process.rules.depth_first);
-        let is_enough = asks && self.is_enough(item, [total, total.saturating_sub(completed), completed])?;
+        let is_void = self.process.rules.recounts_parallel_loop && !repetition.is_sequential && {
+            let items = self.items(body)?;
+            self.total(body, &items)? == 0
+        };
+        let is_enough = is_void || asks && self.is_enough(item, [total, total.saturating_sub(completed), completed])?;
         self.state.remove(item);
         if is_last || is_enough {
             self.cancel_children(body)?;

@@ -4,7 +4,7 @@ use crate::model::{Mapping, Service, Work};
 use crate::run::Run;
 use crate::state::TokenId;
 use runthrough_core::{Value, Vars};
-use runthrough_runtime::{Placement, Step};
+use runthrough_runtime::{Expr, Placement, Step};
 
 impl Run<'_> {
     pub(crate) fn serve(&mut self, token: TokenId, service: &Service) -> Step {
@@ -24,19 +24,34 @@ impl Run<'_> {
                 let what = node.binding.foreign.as_deref().unwrap_or_default();
                 Err(node.binding.unmocked(&format!("{what} of `{}`", node.id)))
             }
-            Work::Expression(code) | Work::Script { script: code, .. } => {
-                let stores = matches!(service.work, Work::Script { stores_globals: true, .. });
-                let mut seen = self.seen(token);
-                match (service.result.is_some(), stores) {
-                    (false, _) => code.execute_storing(stores, &mut seen),
-                    (true, _) => {
-                        code.evaluate_storing(stores, &mut seen).map(|value| self.keep_result(token, service, value))
-                    }
-                }
+            Work::Expression(code) => self.run_code(token, service, code, false, None),
+            Work::Script { script, stores_globals, inputs } => {
+                let inputs = inputs.as_ref().map(|inputs| self.pass_out(token, inputs)).transpose()?;
+                self.run_code(token, service, script, *stores_globals, inputs)
             }
             Work::Decision(decision) => self.decide(token, service, decision),
         };
         if self.guard(token, done)? { self.work_done(token) } else { Ok(()) }
+    }
+
+    fn run_code(
+        &mut self,
+        token: TokenId,
+        service: &Service,
+        code: &Expr,
+        stores: bool,
+        mut only: Option<Vars>,
+    ) -> Step {
+        let mut seen = match &mut only {
+            Some(vars) => self.seen(token).only(vars),
+            None => self.seen(token),
+        };
+        if service.result.is_none() {
+            return code.execute_storing(stores, &mut seen);
+        }
+        let value = code.evaluate_storing(stores, &mut seen)?;
+        self.keep_result(token, service, value);
+        Ok(())
     }
 
     pub(super) fn keep_result(&mut self, token: TokenId, service: &Service, value: Value) {

@@ -86,8 +86,7 @@ impl<'r> Run<'r> {
                 self.set_variables(token, &vars);
             });
             self.replace_task(serial, task);
-            let catches = event != "delete" && self.process.dialect != Dialect::Flowable;
-            if !catches {
+            if event == "delete" {
                 notified?;
             } else if !self.guard(token, notified)? {
                 return Ok(false);

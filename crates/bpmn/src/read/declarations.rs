@@ -24,6 +24,9 @@ impl<'a, 'input> Declarations<'a, 'input> {
                 None if needs_id => reading.refuse(element, format!("a {tag} has no id"), "give it one"),
                 None => {}
             }
+            if tag == "error" && element.attribute("errorCode") == Some("") && reading.dialect == Dialect::Flowable {
+                reading.refuse(element, "the error's code is empty", "give it a code, or remove the attribute");
+            }
             if tag != "signal" || reading.dialect == Dialect::Camunda8 {
                 continue;
             }

@@ -16,7 +16,12 @@ pub fn definition<'a, 'input>(event: Xml<'a, 'input>) -> Option<(&'a str, Xml<'a
 impl<'a, 'input> Reader<'a, '_, 'input> {
     pub(super) fn start_event(&mut self, xml: Xml<'a, 'input>) -> Element {
         let trigger = self.trigger(xml);
-        let interrupting = xml.attribute("isInterrupting") != Some("false") || self.always_interrupts(&trigger);
+        // Flowable ignores the flag: an error always interrupts, and an escalation never does.
+        let interrupting = match (&trigger, self.dialect()) {
+            (Trigger::Error(_), Dialect::Flowable) => true,
+            (Trigger::Escalation(_), Dialect::Flowable) => false,
+            _ => xml.attribute("isInterrupting") != Some("false"),
+        };
         let initiator = self.reading.attribute(xml, "initiator").map(Name::from);
         Element::Start(Box::new(StartEvent { trigger, interrupting, form: Form::read(self.reading, xml), initiator }))
     }
@@ -25,11 +30,6 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
         let trigger = self.trigger(xml);
         let always = matches!(trigger, Trigger::Error(_) | Trigger::Cancel);
         Element::Boundary { interrupting: xml.attribute("cancelActivity") != Some("false") || always, trigger }
-    }
-
-    /// Camunda refuses an error start event that does not interrupt; Flowable ignores the flag.
-    fn always_interrupts(&self, trigger: &Trigger) -> bool {
-        matches!(trigger, Trigger::Error(_)) && self.dialect() == Dialect::Flowable
     }
 
     pub(super) fn receive_trigger(&mut self, xml: Xml<'a, 'input>) -> Option<Trigger> {
@@ -183,11 +183,7 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
         let declared =
             if must_be_declared { self.declared(definition, tag) } else { self.declarations.get(tag, reference) };
         let Some(declared) = declared else { return Some(reference) };
-        let code = declared.attribute(&*format!("{tag}Code"));
-        if code == Some("") && tag == "error" && self.dialect() == Dialect::Flowable {
-            self.reading.refuse(definition, format!("the error `{reference}` has an empty code"), "give it a code");
-        }
-        code.filter(|code| !code.is_empty())
+        declared.attribute(&*format!("{tag}Code")).filter(|code| !code.is_empty())
     }
 
     fn catcher(&mut self, event: Xml<'_, '_>, definition: Xml<'a, 'input>, tag: &'static str) -> Catcher {
@@ -196,11 +192,8 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
             Dialect::Flowable => (variable("errorVariableName"), None),
             _ => (variable(&format!("{tag}CodeVariable")), variable("errorMessageVariable")),
         };
-        // Flowable's variable is local and transient unless the model says otherwise.
-        let unless_denied =
-            |name| self.dialect() == Dialect::Flowable && self.reading.attribute(definition, name) != Some("false");
-        let (is_local, is_transient) =
-            (unless_denied("errorVariableLocalScope"), unless_denied("errorVariableTransient"));
+        let flag = |name| self.reading.flag(definition, name);
+        let (is_local, is_transient) = (flag("errorVariableLocalScope"), flag("errorVariableTransient"));
         let (code, parameters) = (self.code(definition, tag).map(Name::from), self.event_inputs(event));
         Catcher { code, code_variable, message_variable, is_local, is_transient, parameters }
     }

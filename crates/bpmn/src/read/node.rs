@@ -64,6 +64,8 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
             id,
         };
         node.is_scope |= is_always_scope(&node);
+        let sends_event = self.reading.attribute(xml, "type") == Some("send-event");
+        node.asynchronous.before |= sends_event && self.reading.extension(xml, "sendSynchronously").is_none();
         if node.is_activity() && !is_process {
             node.repetition = self.repetition(xml, &mut node).map(Box::new);
         }
@@ -124,7 +126,11 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
             }
             task.assignee = Some(self.reading.expression(xml, &performer));
         }
-        for owners in roles("potentialOwner") {
+        let resources =
+            xml::children(xml, "potentialOwner").filter_map(|role| content(xml::child(role, "resourceRef")?));
+        let resources = resources.filter(|_| self.dialect() == Dialect::Flowable).collect::<Vec<_>>();
+        let named = resources.iter().filter_map(|id| attribute(self.declarations.get("resource", id)?, "name"));
+        for owners in named.map(str::to_owned).chain(roles("potentialOwner")).collect::<Vec<_>>() {
             for owner in split_list(&owners) {
                 let inside = |prefix| owner.strip_prefix(prefix)?.strip_suffix(')').map(str::trim);
                 match inside("user(") {

@@ -48,8 +48,12 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
         }
         let then_waits_for =
             (self.dialect() == Dialect::Flowable && self.reading.flag(xml, "triggerable")).then(|| {
-                self.registry_event(xml, "triggerEventType", "triggerEventCorrelationParameter")
-                    .unwrap_or(Trigger::None)
+                let key = if self.reading.extension(xml, "triggerEventType").is_some() {
+                    "triggerEventType"
+                } else {
+                    "eventType"
+                };
+                self.registry_event(xml, key, "triggerEventCorrelationParameter").unwrap_or(Trigger::None)
             });
         Service { work, result, then_waits_for, sends }
     }
@@ -175,14 +179,30 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
         if is_missing && resource.is_none() {
             self.reading.refuse(xml, "the script task has no script", "write one, or name a resource");
         }
-        let script: Expr = self.reading.script(xml, attribute(xml, "scriptFormat").unwrap_or("juel"), &text, resource);
-        Work::Script { script, stores_globals: self.reading.flag(xml, "autoStoreVariables") }
+        let format = attribute(xml, "scriptFormat").unwrap_or("juel");
+        let is_plain_text = format.eq_ignore_ascii_case("juel") && !text.contains("${") && !text.contains("#{");
+        let script = match self.dialect() {
+            Dialect::Flowable if is_plain_text && !is_missing => {
+                let finding = self.reading.diagnostic(
+                    xml,
+                    "its script is taken as JUEL, and holds no expression",
+                    "set scriptFormat",
+                );
+                self.reading.findings.push(finding);
+                Expr::failing(format!("Error evaluating juel script: \"{}\"", text.trim()))
+            }
+            _ => self.reading.script(xml, format, &text, resource),
+        };
+        let inputs =
+            if self.dialect() == Dialect::Flowable { Parameter::read_all(self.reading, xml, "in") } else { Vec::new() };
+        let inputs = (!inputs.is_empty() || self.reading.flag(xml, "doNotIncludeVariables")).then_some(inputs);
+        Work::Script { script, stores_globals: self.reading.flag(xml, "autoStoreVariables"), inputs }
     }
 
     fn zeebe_work(&mut self, xml: Xml<'a, 'input>, binding: &mut Binding) -> Work {
         if let Some(script) = self.reading.extension(xml, "script") {
             let script = self.reading.expression(script, script.attribute("expression").unwrap_or_default());
-            return Work::Script { script, stores_globals: false };
+            return Work::Script { script, stores_globals: false, inputs: None };
         }
         if let Some(called) = self.reading.extension(xml, "calledDecision") {
             return self.decision(xml, called.attribute("decisionId").unwrap_or_default(), None, binding);

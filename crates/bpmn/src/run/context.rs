@@ -26,6 +26,8 @@ pub(crate) struct Seen<'s, 'r> {
     pub completes_task: bool,
     /// Variables that hide the token's.
     pub(super) overlay: Option<&'s mut Vars>,
+    /// Whether bare names mean the overlay's variables and no others.
+    pub(super) is_isolated: bool,
     /// Whose variables are seen instead of the token's.
     pub(super) callee: Option<&'s Callee>,
     /// What a worker reported when it failed.
@@ -36,7 +38,18 @@ impl<'r> Run<'r> {
     #[inline]
     pub(crate) fn seen(&mut self, token: TokenId) -> Seen<'_, 'r> {
         let (event, flow, task, overlay, callee, failure) = Default::default();
-        Seen { run: self, token, event, flow, task, completes_task: false, overlay, callee, failure }
+        Seen {
+            run: self,
+            token,
+            event,
+            flow,
+            task,
+            completes_task: false,
+            overlay,
+            is_isolated: false,
+            callee,
+            failure,
+        }
     }
 }
 
@@ -55,6 +68,10 @@ impl<'s> Seen<'s, '_> {
 
     pub fn beneath(self, overlay: &'s mut Vars) -> Self {
         Seen { overlay: Some(overlay), ..self }
+    }
+
+    pub fn only(self, overlay: &'s mut Vars) -> Self {
+        Seen { overlay: Some(overlay), is_isolated: true, ..self }
     }
 
     pub fn inside(self, callee: &'s Callee) -> Self {
@@ -168,6 +185,7 @@ impl Context for Seen<'_, '_> {
         let kind = match (name, self.dialect()) {
             (_, Dialect::Camunda8) => None,
             ("execution", _) => Some(if self.callee.is_some() { CALLEE } else { EXECUTION }),
+            ("authenticatedUserId", _) => return self.global(name),
             ("task", _) if self.task.is_some() => Some(TASK),
             ("connector", Dialect::Camunda7) if self.overlay.is_some() => Some(OVERLAY),
             ("externalTask", Dialect::Camunda7) if self.run.is_worker_task(self.token) => Some(EXTERNAL_TASK),
@@ -177,7 +195,7 @@ impl Context for Seen<'_, '_> {
         if let Some(kind) = kind {
             return Ok(Some(Value::Lent(Lent { kind, id: self.token })));
         }
-        match self.get(self.nearest(), name, false) {
+        match self.get(self.nearest(), name, self.is_isolated) {
             Some(value) => Ok(Some(value)),
             None => self.global(name),
         }

@@ -58,6 +58,9 @@ impl Run<'_> {
         if let Some(visit) = visit {
             self.host.emit(What::Entered(self.process.node_id(index), visit));
             self.map_inputs(token, &node.inputs)?;
+            if node.scope().is_some() {
+                self.lift_variables(token);
+            }
         }
         // Flowable gives a sub-process and a loop an execution of their own.
         if rules.boundaries_after_work && (is_body || node.scope().is_some() && self.token(token).role != Role::Item) {
@@ -65,7 +68,7 @@ impl Run<'_> {
         }
         if !rules.boundaries_after_work {
             self.subscribe_boundaries(token)?;
-            if !is_body && node.scope().is_some() {
+            if !is_body && node.scope().is_some() && (rules.handlers_subscribe || !node.is_for_compensation) {
                 self.subscribe_event_starts(token)?;
             }
         }
@@ -99,6 +102,10 @@ impl Run<'_> {
         match &node.element {
             _ if self.token(token).role == Role::Body => self.start_loop(token)?,
             _ if self.skips(token, node.skip.as_ref())? == Some(true) => self.leave(token)?,
+            Element::Gateway(Gateway::Exclusive) if self.process.rules.exclusive_gateway_ends_silently => {
+                let flows = self.choose(token)?;
+                self.later(token, if node.asynchronous.after { Stage::Leave } else { Stage::Close(Some(flows)) });
+            }
             Element::Start(_) | Element::Boundary { .. } | Element::Gateway(Gateway::Exclusive) => self.leave(token)?,
             Element::Catch(trigger) => self.catch(token, trigger)?,
             Element::Throw { result, .. } => self.throw(token, result)?,

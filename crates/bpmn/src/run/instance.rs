@@ -70,8 +70,9 @@ impl Run<'_> {
             return Ok(());
         }
         let token = self.state.spawn(ROOT, start, Role::Plain);
-        if let Some(rare) = self.token_mut(ROOT).rare.take() {
-            self.token_mut(token).own = Some(rare.task_vars.clone().into());
+        if self.token(ROOT).rare.as_ref().is_some_and(|rare| !rare.task_vars.is_empty()) {
+            let payload = std::mem::take(&mut self.token_mut(ROOT).rare_mut().task_vars);
+            self.token_mut(token).own = Some(payload.into());
         }
         // Camunda 7 has had its job for an asynchronous start event already.
         if self.process.rules.depth_first && self.node_of(token).asynchronous.before {
@@ -121,11 +122,11 @@ impl Run<'_> {
     pub(crate) fn end_instance(&mut self) -> Step {
         self.close_waits(ROOT);
         self.notify_process("end")?;
-        self.conclude();
         if let Some(caller) = self.ledger.caller {
             let callee = self.as_callee();
             self.plan.tell(caller.instance, Notice::Returned { owner: caller.owner, callee });
         }
+        self.conclude();
         Ok(())
     }
 
@@ -144,7 +145,7 @@ impl Run<'_> {
 
     fn conclude(&mut self) {
         let root = self.token_mut(ROOT);
-        root.rare = None;
+        root.carried = root.rare.take().map(|rare| rare.lifted.clone().into());
         let end = root.number.map(|end| self.process.node_id(end));
         self.ledger.status = Status::Ended(end);
         self.host.emit(What::Ended(end));

@@ -87,7 +87,7 @@ impl Run<'_> {
     pub(crate) fn pass_from(&mut self, token: TokenId, parameters: &[Parameter], source: Vars) -> Step<Vars> {
         let mut passed = Vars::new();
         for parameter in parameters {
-            let vars = parameter.pass(&source, &mut self.seen(token).beneath(&mut source.clone()))?;
+            let vars = parameter.pass(&source, &mut self.seen(token).only(&mut source.clone()))?;
             for (name, value) in vars.iter() {
                 match parameter.transient {
                     true => self.place(token, name.clone(), value.clone(), Placement { local: false, transient: true }),
@@ -103,8 +103,12 @@ impl Run<'_> {
         let mut passed = Vars::new();
         let visible = if parameters.is_empty() { Vars::new() } else { self.state.visible(token) };
         for parameter in parameters {
-            let locals = parameter.local.then(|| self.state.locals(self.home_of_locals(token).0));
-            passed.merge(&parameter.pass(locals.as_ref().unwrap_or(&visible), &mut self.seen(token))?);
+            passed.merge(&if parameter.local {
+                let locals = self.state.locals(self.home_of_locals(token).0);
+                parameter.pass(&locals, &mut self.seen(token).only(&mut locals.clone()))?
+            } else {
+                parameter.pass(&visible, &mut self.seen(token))?
+            });
         }
         Ok(passed)
     }

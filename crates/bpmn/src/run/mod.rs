@@ -49,11 +49,13 @@ pub(crate) enum Stage {
     Depart(Option<Flows>),
     Take(u32),
     End,
+    /// A terminate end event clears its scope.
+    Sweep,
     /// The process's start listeners have run; this start event is next.
     Launch(u32),
     /// Evaluates the conditional event that has the wait with this serial.
     Evaluate(u32),
-    /// Triggers this boundary or start event, which has caught an error or escalation.
+    /// Triggers this event of the token, unless the token has moved on.
     Catch(u32),
 }
 
@@ -128,9 +130,11 @@ impl<'r> Run<'r> {
             Stage::Depart(flows) => self.depart(token, flows),
             Stage::Take(flow) => self.take(token, flow),
             Stage::End => self.end(token),
+            Stage::Sweep => self.sweep(token),
             Stage::Launch(start) => self.launch(start),
             Stage::Evaluate(serial) => self.evaluate_condition(serial),
-            Stage::Catch(event) => self.trigger_event(token, event).map(drop),
+            Stage::Catch(event) if self.listens_for(token, event) => self.trigger_event(token, event).map(drop),
+            Stage::Catch(_) => Ok(()),
         }
     }
 

@@ -87,6 +87,10 @@ impl Run<'_> {
 
     fn write(&mut self, scope: TokenId, is_carried: bool, name: Name, value: Value) {
         self.host.wrote(scope, &name, &value);
+        // Writing a lifted variable files it under its own scope again.
+        if scope != ROOT && self.token(ROOT).rare.as_ref().is_some_and(|rare| rare.lifted.contains(&name)) {
+            self.token_mut(ROOT).rare_mut().lifted.remove(&name);
+        }
         let watched = self.process.watches_variables.then(|| name.clone());
         let token = self.token_mut(scope);
         let vars = if is_carried { &mut token.carried } else { &mut token.own };
@@ -114,6 +118,16 @@ impl Run<'_> {
             [&mut holder.own, &mut holder.carried].into_iter().flatten().find_map(|it| Arc::make_mut(it).remove(name));
         if removed.is_some() && self.process.watches_variables {
             self.state.fleeting_mut().changes.push((scope, name.into(), Change::Delete));
+        }
+    }
+
+    /// See [`Rules::history_lifts_variables`](crate::rules::Rules).
+    pub(crate) fn lift_variables(&mut self, token: TokenId) {
+        if let Some(own) = self.token(token).own.clone()
+            && self.process.rules.history_lifts_variables
+            && self.token(token).parent == ROOT
+        {
+            self.token_mut(ROOT).rare_mut().lifted.merge(&own);
         }
     }
 
