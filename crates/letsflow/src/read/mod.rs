@@ -12,12 +12,15 @@ use crate::{analyse, outline};
 use runthrough_core::{Name, Outline, Value};
 use runthrough_source::yaml::{self, Node, Position};
 use runthrough_source::{Diagnostic, Severity, SourceFile};
+use rustc_hash::FxHashMap;
 use std::path::Path;
 
 /// A model's file as it was written, and what has been found wrong in it.
 pub struct Document<'a> {
     pub file: &'a Path,
     tree: Node,
+    /// The position of each state in the tree's map, which may be long.
+    states: FxHashMap<Name, usize>,
     pub value: Value,
     pub findings: Vec<Diagnostic>,
 }
@@ -32,14 +35,19 @@ pub fn route(parent: &Route, key: impl ToString) -> Vec<Name> {
 impl<'a> Document<'a> {
     pub fn parse(file: &'a SourceFile) -> Result<Document<'a>, Diagnostic> {
         let tree = yaml::parse(file)?;
-        Ok(Document { file: &file.path, value: tags::value(&tree), tree, findings: Vec::new() })
+        let states = tree.get("states").and_then(Node::map).unwrap_or_default();
+        let states = states.iter().map(|entry| entry.key.clone()).zip(0..).collect();
+        Ok(Document { file: &file.path, value: tags::value(&tree), tree, states, findings: Vec::new() })
     }
 
     /// Where the part stands, or the nearest part above it that is in the file.
     pub fn position(&self, route: &Route) -> Position {
         let (mut node, mut position) = (&self.tree, self.tree.start);
-        for key in route {
-            let entry = node.map().and_then(|entries| entries.iter().find(|entry| entry.key == *key));
+        for (level, key) in route.iter().enumerate() {
+            let entry = node.map().and_then(|entries| match level == 1 && route[0] == "states" {
+                true => entries.get(*self.states.get(key)?),
+                false => entries.iter().find(|entry| entry.key == *key),
+            });
             let item = || node.list()?.get(key.parse::<usize>().ok()?);
             // Tags and the one-item spellings of lists make levels that the file does not have.
             (node, position) =

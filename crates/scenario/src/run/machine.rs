@@ -10,6 +10,8 @@ use runthrough_core::{
 };
 use std::path::Path;
 
+const MOST_REMARKS: usize = 10;
+
 impl<'s> Run<'s, '_> {
     pub(super) fn do_action(&mut self, step: &'s Step, name: &Name, response: Option<&Given>, ahead: Need<'s>) -> Ran {
         let (to, response) = (self.instance()?, response.map(|given| self.value(given)).transpose()?);
@@ -53,14 +55,12 @@ impl<'s> Run<'s, '_> {
                     Delivery::Action { to, name: action.clone(), user: user.clone(), response: response.clone() };
                 let command = Command { actor: Some(party.clone()), ..Verb::Deliver(delivery).into() };
                 if let Outcome::Refused(refusal) = self.apply(&command)? {
-                    self.notes
-                        .push(format!("line {}: `{action}` was skipped: {}", self.frame.place.line, refusal.reason));
+                    self.remark(&format!("`{action}` was skipped: {}", refusal.reason));
                 }
                 Ok(())
             }
             Deed::Pass(_, processes) if processes.is_empty() => {
-                let cause = "no time passed, since a process begins only with its first action or check";
-                self.notes.push(format!("line {}: {cause}", self.frame.place.line));
+                self.remark("no time passed, since a process begins only with its first action or check");
                 Ok(())
             }
             Deed::Pass(seconds, processes) => processes.iter().try_for_each(|process| {
@@ -77,6 +77,14 @@ impl<'s> Run<'s, '_> {
                 failure.map_or(Ok(()), |failure| Err(self.fail(failure)))
             }
         }
+    }
+
+    /// Notes what a step did not do, for a later failure to show.
+    fn remark(&mut self, text: &str) {
+        if self.notes.len() == MOST_REMARKS {
+            self.notes.remove(0);
+        }
+        self.notes.push(format!("line {}: {text}", self.frame.place.line));
     }
 
     /// Makes this the process that a failure describes.
