@@ -85,7 +85,10 @@ impl Instance<'_> {
     pub fn fingerprint(&self, now: Time, hasher: &mut impl Hasher) {
         let process = &self.process;
         // Beyond the longest timeout, waiting longer changes nothing.
-        let waited = process.timeouts().last().map(|(longest, _)| longest.saturating_mul(1000).min(now.0.abs_diff(process.since().0)));
+        let waited = process
+            .timeouts()
+            .last()
+            .map(|(longest, _)| longest.saturating_mul(1000).min(now.0.abs_diff(process.since().0)));
         (self.model, process.state, waited, &self.spent, json::canonical(&process.essence())).hash(hasher);
         for entries in ["previous", "events"].map(|key| process.data.at(key).items()) {
             let from = match process.model.memory {

@@ -129,8 +129,15 @@ pub fn check_schemas(document: &mut Document, scenario: &Value, library: &Librar
         let schema = Schema::new(object([("$ref", uri.as_str().into())]), library);
         match schema.check(Some(&part), library).and_then(|a| Ok((a, schema.check(Some(&fixed(&part)), library)?))) {
             Ok((found, also)) => {
-                for violation in found.iter().filter(|violation| also.contains(violation)) {
+                for violation in &found {
                     let inside: Vec<Name> = violation.pointer.split('/').skip(1).map(Name::from).collect();
+                    // A key is one too many whatever its value is.
+                    let holder = inside.iter().try_fold(part.clone(), |value, key| path::property(&value, key));
+                    let surplus =
+                        violation.keyword == "additionalProperties" && !holder.as_ref().is_some_and(is_function);
+                    if !surplus && !also.contains(violation) {
+                        continue;
+                    }
                     document.error(&[&at[..], &inside].concat(), format!("this does not fit `{uri}`: {violation}"), "");
                 }
             }

@@ -31,7 +31,7 @@ pub struct Violation {
     /// A JSON pointer into the value.
     pub pointer: String,
     pub message: String,
-    keyword: &'static str,
+    pub keyword: &'static str,
     /// How many schemas deep the keyword stands.
     depth: usize,
     /// The property that `required` missed, or that `dependentRequired` started from.

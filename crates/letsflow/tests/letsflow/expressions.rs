@@ -4,7 +4,8 @@ use crate::support::{Dice, value};
 use runthrough_letsflow::Data;
 use runthrough_letsflow::js::json;
 
-const DATA: &str = "{n: 3, zero: 0, s: 'Hello, World', yes: true, ns: [10, 9, 1], holes: [a, ~], o: {b: 2, a: {c: 1}, 1: x},
+const DATA: &str =
+    "{n: 3, zero: 0, s: 'Hello, World', yes: true, ns: [10, 9, 1], holes: [a, ~], o: {b: 2, a: {c: 1}, 1: x},
                      os: [{a: 1, b: x}, {a: 3, b: y}, {a: 2, b: x}]}";
 
 fn evaluate(data: &Data) -> Result<String, String> {
@@ -62,7 +63,10 @@ fn functions_give_what_letsflow_gives() {
         ("sha256('abc')[:8]", r#""ba7816bf""#),
         ("uuid('python.org', '6ba7b810-9dad-11d1-80b4-00c04fd430c8')", r#""886313e1-3b8a-5372-9b90-0c9aee199e5d""#),
         (r"regex_replace('/(\w+), (\w+)/', '$2 $1', s)", r#""World Hello""#),
-        (r"[regex_match('/l(l)|(z)/', s), regex_count('/L/gi', s), regex_test('/^\w$/', 'é')]", r#"[["ll","l",null],3,false]"#),
+        (
+            r"[regex_match('/l(l)|(z)/', s), regex_count('/L/gi', s), regex_test('/^\w$/', 'é')]",
+            r#"[["ll","l",null],3,false]"#,
+        ),
     ]);
 }
 
@@ -101,15 +105,22 @@ fn templates_follow_mustache_without_escaping() {
 #[test]
 fn data_functions_work_at_any_depth_and_eagerly() {
     let found = |text| evaluate(&Data::new(&value(text)));
-    assert_eq!(found("[{k: !select {$: !ref n, 3: three}}, !select {$: !ref s, '*': other}]").unwrap(), r#"[{"k":"three"},"other"]"#);
-    assert_eq!(found("!tpl {template: ' {{>p}}', view: {x: !ref n}, partials: {p: \"{{x}}\\nb\"}}").unwrap(), r#"" 3\n b""#);
+    assert_eq!(
+        found("[{k: !select {$: !ref n, 3: three}}, !select {$: !ref s, '*': other}]").unwrap(),
+        r#"[{"k":"three"},"other"]"#
+    );
+    assert_eq!(
+        found("!tpl {template: ' {{>p}}', view: {x: !ref n}, partials: {p: \"{{x}}\\nb\"}}").unwrap(),
+        r#"" 3\n b""#
+    );
     assert!(found("!select {$: a, a: used, b: !ref length(missing)}").is_err());
 }
 
 #[test]
 fn what_would_exhaust_time_memory_or_stack_is_refused() {
     let doubled = format!("to_string(s {})", "| [@, @]".repeat(50));
-    let nested = [format!("{}n{}", "(".repeat(50_000), ")".repeat(50_000)), "o.".repeat(50_000) + "a", "!".repeat(50_000)];
+    let nested =
+        [format!("{}n{}", "(".repeat(50_000), ")".repeat(50_000)), "o.".repeat(50_000) + "a", "!".repeat(50_000)];
     for query in nested.into_iter().chain([doubled, "range(99999999999)".into(), "pad_left(s, 99999999999)".into()]) {
         assert!(evaluate(&Data::query(&query)).unwrap_err().contains("RUNTHROUGH_MAX_LETSFLOW_"));
     }
@@ -120,8 +131,44 @@ fn what_would_exhaust_time_memory_or_stack_is_refused() {
 #[test]
 fn no_text_makes_a_query_or_template_panic() {
     let pieces = [
-        "os", "s", "é", "×", ".", "[", "]", "[?", "[]", "*", ":", "-", "1", "99999999999999999999", "(", ")", "{", "}", ",", "'",
-        "`", "\"", "\\", "|", "&", "$", "let $x =", " in ", " ", "\n", "{{", "}}", "#", "/", "=", ">", "sort_by(", "find_first(s,",
+        "os",
+        "s",
+        "é",
+        "×",
+        ".",
+        "[",
+        "]",
+        "[?",
+        "[]",
+        "*",
+        ":",
+        "-",
+        "1",
+        "99999999999999999999",
+        "(",
+        ")",
+        "{",
+        "}",
+        ",",
+        "'",
+        "`",
+        "\"",
+        "\\",
+        "|",
+        "&",
+        "$",
+        "let $x =",
+        " in ",
+        " ",
+        "\n",
+        "{{",
+        "}}",
+        "#",
+        "/",
+        "=",
+        ">",
+        "sort_by(",
+        "find_first(s,",
     ];
     let (mut dice, data, mut valid) = (Dice(1), value(DATA), 0);
     for _ in 0..10_000 {

@@ -6,7 +6,8 @@ use runthrough_letsflow::LetsFlow;
 use runthrough_source::SourceFile;
 
 const EXAMPLE: &str = include_str!("../../../../examples/letsflow/scenarios/expense-claim.yaml");
-const MAIL: (&str, &str) = ("messages/mail.yaml", include_str!("../../../../examples/letsflow/schemas/messages/mail.yaml"));
+const MAIL: (&str, &str) =
+    ("messages/mail.yaml", include_str!("../../../../examples/letsflow/schemas/messages/mail.yaml"));
 
 #[test]
 fn an_invalid_model_is_refused_with_its_line() {
@@ -19,6 +20,7 @@ fn an_invalid_model_is_refused_with_its_line() {
         ("amount: number", "amount: float", "float", "not \"float\""),
         ("    on: pay\n", "", "paying:", "either `on` or `after`"),
         ("        to: !ref actors.employee.email\n", "", "message:", "must have required property 'to'"),
+        ("        text:", "        cc: !ref a\n        text:", "message:", "must NOT have additional properties"),
         ("messages/mail", "https://schemas.invalid/mail", "invalid", "nothing is fetched from the network"),
     ] {
         let text = EXAMPLE.replace(old, new);

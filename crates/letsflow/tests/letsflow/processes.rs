@@ -34,7 +34,8 @@ states: {initial: {on: spoil, by: a, goto: (done)}}",
 
 #[test]
 fn a_user_needs_the_actors_id_or_one_of_its_roles() {
-    let platform = load("actors: {a: {role: [sales, admin]}, b: ~}\nstates: {initial: {transitions: [{on: go, goto: ~}]}}");
+    let platform =
+        load("actors: {a: {role: [sales, admin]}, b: ~}\nstates: {initial: {transitions: [{on: go, goto: ~}]}}");
     let mut run = start(&platform);
     let mut errors = |party, user| run.errors(action(party, "go", user, None)).concat();
     assert_eq!(errors("a", "roles: [x]"), "User is not allowed to perform as actor 'a'");
@@ -136,9 +137,15 @@ states:
 fn a_cast_adds_pattern_actors_only_if_no_update_could() {
     let cast = crate::support::value("{p_1: {name: Ann}, other: {}}").as_map().unwrap().clone();
     for (update, expected) in [("result", r#"{"p_1":{"title":"p 1","name":"Ann"}}"#), ("actors.p_1.name", "{}")] {
-        let platform = load(&format!("actors: {{p_*: ~}}\nactions: {{a: {{update: {update}}}}}\nstates: {{initial: {{on: a, goto: (x)}}}}"));
+        let platform = load(&format!(
+            "actors: {{p_*: ~}}\nactions: {{a: {{update: {update}}}}}\nstates: {{initial: {{on: a, goto: (x)}}}}"
+        ));
         let mut run = open(&platform);
-        run.apply(Command::with(Verb::Start { model: ModelId(0), entry: Entry::Cast, business_key: None }, cast.clone())).unwrap();
+        run.apply(Command::with(
+            Verb::Start { model: ModelId(0), entry: Entry::Cast, business_key: None },
+            cast.clone(),
+        ))
+        .unwrap();
         assert_eq!(run.json("actors"), expected);
     }
 }

@@ -3,7 +3,9 @@
 use crate::support::{action, load, load_with, start};
 
 fn model(schema: &str) -> String {
-    format!("actions: {{a: {{response: {schema}, update: result}}}}\nstates: {{initial: {{transitions: [{{on: a, goto: ~}}]}}}}")
+    format!(
+        "actions: {{a: {{response: {schema}, update: result}}}}\nstates: {{initial: {{transitions: [{{on: a, goto: ~}}]}}}}"
+    )
 }
 
 fn messages(schema: &str, response: &str) -> String {
@@ -16,14 +18,26 @@ fn messages_have_ajvs_words_and_order() {
         ("string", "", "data must be string"),
         ("object", "{a: 1}", "data must NOT have additional properties"),
         ("{type: integer, minimum: 5}", "1.5", "data must be integer; data must be >= 5"),
-        ("{type: string, minLength: 2, enum: [ab]}", "1", "data must be equal to one of the allowed values; data must be string"),
-        ("{type: string, nullable: true, minLength: 2, const: a}", "1", "data must be string; data must be equal to constant"),
+        (
+            "{type: string, minLength: 2, enum: [ab]}",
+            "1",
+            "data must be equal to one of the allowed values; data must be string",
+        ),
+        (
+            "{type: string, nullable: true, minLength: 2, const: a}",
+            "1",
+            "data must be string; data must be equal to constant",
+        ),
         (
             "{properties: {a: !required string, b: {items: number}}}",
             "{c: 1, b: [1, x]}",
             "data must have required property 'a'; data must NOT have additional properties; data/b/1 must be number",
         ),
-        ("{items: number, uniqueItems: true}", "[1, 2, 1]", "data must NOT have duplicate items (items ## 2 and 0 are identical)"),
+        (
+            "{items: number, uniqueItems: true}",
+            "[1, 2, 1]",
+            "data must NOT have duplicate items (items ## 2 and 0 are identical)",
+        ),
         ("{uniqueItems: true}", "[{}, 2, {}]", "data must NOT have duplicate items (items ## 0 and 2 are identical)"),
         (
             "{oneOf: [{type: string}, {type: boolean}]}",
@@ -53,7 +67,10 @@ fn formats_are_asserted() {
         ("byte", "YQ==", "YQ="),
     ] {
         assert_eq!(messages(&format!("!format {format}"), &format!("'{good}'")), "");
-        assert_eq!(messages(&format!("!format {format}"), &format!("'{bad}'")), format!("data must match format \"{format}\""));
+        assert_eq!(
+            messages(&format!("!format {format}"), &format!("'{bad}'")),
+            format!("data must match format \"{format}\"")
+        );
     }
 }
 
@@ -82,7 +99,8 @@ fn a_schema_that_cannot_be_used_raises_and_nothing_is_fetched() {
 
 #[test]
 fn references_lead_to_the_projects_schema_files() {
-    let files = [("people/all.yaml", "items: {$ref: one}"), ("people/one.json", r#"{"properties": {"age": "integer"}}"#)];
+    let files =
+        [("people/all.yaml", "items: {$ref: one}"), ("people/one.json", r#"{"properties": {"age": "integer"}}"#)];
     let (platform, findings) = load_with(&model("{$ref: 'schema:people/all'}"), &files);
     assert_eq!(findings, []);
     assert_eq!(start(&platform).act("actor", "a", "[{age: x}]"), ["Response is invalid: data/0/age must be integer"]);

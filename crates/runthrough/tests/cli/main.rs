@@ -1,4 +1,6 @@
 //! Tests through the real binary.
 
 mod finding;
+mod gherkin;
+mod letsflow;
 mod support;

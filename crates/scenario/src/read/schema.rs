@@ -138,6 +138,7 @@ fn expectation(key: &str) -> Json {
         "timers" => {
             told("These timers are pending.", json!({"anyOf": [of("texts"), map(object(&["due"], offer_key))]}))
         }
+        "predicted" => told("A state machine predicts exactly these states.", of("texts")),
         "states" => told("These plan items are in these states.", map(of("text"))),
         "called" => {
             let call = json!({"anyOf": [of("text"), object(&["times", "with", "args"], offer_key)]});
