@@ -186,7 +186,10 @@ fn each_sentence_for_processes_does_what_its_step_in_a_suite_does() {
         ),
         (true, r#""pack" is mocked to wait; START; "check" is completed; the process waits at "pack""#),
         (false, r#"START; "prices.of" was called 2 times"#),
-        (true, r#"the clock starts at "2031-01-01"; START; "now().time == 1924992000000" is true"#),
+        (
+            true,
+            r#"the clock starts at "2031-01-01"; START with:~| t | {$now: 0} |; the variables are:~| t | {$date: 2031-01-01} |"#,
+        ),
         (false, r#"START; "pack" is mocked to wait"#),
         (false, "START; the result is 1"),
     ];
