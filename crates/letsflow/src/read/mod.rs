@@ -34,6 +34,13 @@ pub fn route(parent: &Route, key: impl ToString) -> Vec<Name> {
 
 impl<'a> Document<'a> {
     pub fn parse(file: &'a SourceFile) -> Result<Document<'a>, Diagnostic> {
+        // The YAML reader would let pass what LetsFlow's JSON reader refuses, such as a comma too many.
+        if file.path.extension().is_some_and(|ending| ending == "json")
+            && let Err(error) = serde_json::from_str::<serde_json::Value>(&file.text)
+        {
+            let message = format!("this is not valid JSON: {error}");
+            return Err(Diagnostic::error(&file.path, message).at(error.line() as u32, error.column() as u32));
+        }
         let tree = yaml::parse(file)?;
         let states = tree.get("states").and_then(Node::map).unwrap_or_default();
         let states = states.iter().map(|entry| entry.key.clone()).zip(0..).collect();

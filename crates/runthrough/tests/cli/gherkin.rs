@@ -45,7 +45,10 @@ fn rules_outlines_and_tags_are_expanded_as_cucumber_does() {
 #[test]
 fn line_ends_tabs_and_encodings_make_no_difference() {
     let text = format!("\u{feff}{BACKGROUND}{OUTLINE}").replace('\n', "\r\n").replace("  ", "\t");
-    for bytes in [text.clone().into_bytes(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
+    let pasted = text.replace("\r\n", "\r").replace("Then the result", "Then\u{a0}the\u{a0}result");
+    for bytes in
+        [text.clone().into_bytes(), pasted.into_bytes(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()]
+    {
         assert_eq!(names(&project("").file("features/f.feature", bytes), &[]), ["puts a", "puts b"]);
     }
 }

@@ -163,6 +163,8 @@ fn json_goes_before_yaml_and_the_variable_names_another_folder() {
     let model = |state: &str| format!(r#"{{"states": {{"initial": {{"on": null, "goto": "({state})"}}}}}}"#);
     let sandbox = project("Scenario:\nThen the process ended in \"json\"").file("scenarios/m.json", model("json"));
     sandbox.run(&["test"]).exits(0);
+    sandbox.write("scenarios/m.json", model("json").replace("}}}", "},}}"));
+    sandbox.run(&["test"]).exits(1).says("not valid JSON: trailing comma");
     sandbox.write("other/m.yml", model("other"));
     Outcome::of(sandbox.command(&["test"]).env("LETSFLOW_SCENARIO_PATH", "./other"))
         .exits(1)

@@ -29,7 +29,7 @@ pub(crate) fn read_file(path: &Path) -> Result<Suite, Vec<Diagnostic>> {
 }
 
 fn read(path: &Path) -> Result<Suite, Diagnostic> {
-    let source = SourceFile::read_text(path)?;
+    let source = SourceFile::new(path, SourceFile::read_text(path)?.text.replace("\r\n", "\n").replace('\r', "\n"));
     let (sections, keywords) = parse::parse(&source)?;
     let mut suite = Suite::new(path);
     let cases = cases::cases(path, &sections, &keywords, &mut suite.warnings)?;

@@ -5,6 +5,7 @@ use crate::suggestion;
 use runthrough_core::Name;
 use runthrough_source::yaml::Position;
 use runthrough_source::{Diagnostic, SourceFile};
+use std::borrow::Cow;
 use std::iter::Peekable;
 
 /// A heading and all that follows it up to the next one.
@@ -68,6 +69,15 @@ pub fn parse(file: &SourceFile) -> Result<(Vec<Section<'_>>, Keywords), Diagnost
     Ok((parser.sections, parser.keywords))
 }
 
+/// Text that is pasted from a page has no-break spaces; within quotes they are kept.
+fn with_plain_blanks(text: &str) -> Cow<'_, str> {
+    if !text.contains('\u{a0}') {
+        return text.into();
+    }
+    let plain = |(at, part): (usize, &str)| if at % 2 == 0 { part.replace('\u{a0}', " ") } else { part.into() };
+    text.split('"').enumerate().map(plain).collect::<Vec<_>>().join("\"").into()
+}
+
 impl<'a> Parser<'a> {
     fn error(&self, at: Position, message: impl Into<String>) -> Diagnostic {
         Diagnostic::error(&self.file.path, message).at(at.line, at.column)
@@ -94,9 +104,10 @@ impl<'a> Parser<'a> {
             return Err(self.stray(at, text));
         };
         let takes_steps = matches!(section.heading, Heading::Background | Heading::Scenario);
-        match (self.keywords.step(text).filter(|_| takes_steps), section.steps.last_mut()) {
+        let spaced = with_plain_blanks(text);
+        match (self.keywords.step(&spaced).filter(|_| takes_steps), section.steps.last_mut()) {
             (Some(sentence), _) => {
-                let keyword = text[..text.len() - sentence.len()].into();
+                let keyword = spaced[..spaced.len() - sentence.len()].into();
                 section.steps.push(Line { at, keyword, text: sentence.into(), argument: None });
             }
             (None, Some(Line { argument: argument @ (None | Some(Argument::Table(_))), .. }))
