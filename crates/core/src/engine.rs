@@ -14,6 +14,12 @@ pub trait Platform: Send + Sync {
 
     /// An engine with no instances, for one scenario or simulation.
     fn open<'a>(&'a self, setup: Setup<'a>) -> Result<Box<dyn Engine + 'a>, Fault>;
+
+    /// Evaluates an expression in the models' language on recorded variables, with no instance behind them.
+    fn evaluate_recorded(&self, _vars: &Vars, _now: Time, _expression: &str) -> Result<Value, Fault> {
+        let fault = Fault::new(crate::FaultKind::Unsupported, "`that` needs more of these models than a record keeps");
+        Err(fault.remedy("check `vars` instead"))
+    }
 }
 
 /// Users and their groups.
@@ -49,6 +55,12 @@ pub trait Engine {
     fn predict(&mut self, _root: InstanceId) -> Result<Option<Vec<NodeId>>, Fault> {
         Ok(None)
     }
+
+    /// Gives the instances that start from now on their seed, on which alone their mocks' draws depend.
+    fn seed(&mut self, _seed: u64) {}
+
+    /// Frees an ended instance and those that it called. Nothing may ask about them afterwards.
+    fn forget(&mut self, _root: InstanceId) {}
 
     fn forking(&self) -> Option<&dyn Fork> {
         None

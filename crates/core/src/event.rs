@@ -1,6 +1,6 @@
 //! The trace: what an engine reports as it works.
 
-use crate::{FlowId, InstanceId, ModelId, Name, NodeId, Offer, ScopeId, Time, Value, Vars, WaitId};
+use crate::{Answered, FlowId, InstanceId, ModelId, Name, NodeId, Offer, ScopeId, Time, Value, Vars, WaitId};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Event {
@@ -29,6 +29,8 @@ pub enum What {
     Matched(NodeId),
     /// A mock or bean was called. This stands even if the transaction is rolled back.
     Called(Box<Call>),
+    /// Follows each `Called` once the engine has a [seed](crate::Engine::seed), and stands like it.
+    Answered(Box<Answered>),
     Incident(NodeId, Name),
     /// With the end event or state that was reached last, if any.
     Ended(Option<NodeId>),

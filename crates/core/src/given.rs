@@ -1,7 +1,8 @@
 //! A value as a suite gives it, which may be known only when it is used.
 
-use crate::{Name, Period, Time, Value, Vars};
+use crate::{Generator, Name, Period, Time, Value, Vars};
 use std::fmt;
+use std::sync::Arc;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Given {
@@ -14,6 +15,8 @@ pub enum Given {
     Map(Vec<(Name, Given)>),
     /// A column of an example row. The runner fills it in, so no engine meets one.
     Slot(Slot),
+    /// A simulation's generator; [`drawn`](Given::drawn) gives it a value.
+    Drawn(Arc<Generator>),
 }
 
 /// One value of an example row.
@@ -92,6 +95,7 @@ impl Given {
             }
             Given::Map(entries) => Given::resolve_all(entries, now, evaluate)?.into(),
             Given::Slot(slot) => slot.filled(&[]),
+            Given::Drawn(_) => Value::Null,
         })
     }
 
@@ -132,6 +136,7 @@ impl fmt::Display for Given {
                 write!(f, "{{{}}}", entries.join(", "))
             }
             Given::Slot(_) => f.write_str("a column of the examples"),
+            Given::Drawn(_) => f.write_str("a generated value"),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The vocabulary that every other crate speaks: values, time, commands, events, the outline of a
 //! model, and the [`Engine`] interface between whatever drives models and whatever runs them.
 
+mod chance;
 mod command;
 mod decimal;
 mod dialect;
@@ -21,6 +22,7 @@ mod value;
 mod vars;
 mod view;
 
+pub use chance::*;
 pub use command::*;
 pub use decimal::*;
 pub use dialect::*;

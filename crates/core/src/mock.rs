@@ -1,7 +1,7 @@
 //! What stands in for the code that models call. Plain data, so that a live engine can write it
 //! into a model.
 
-use crate::{Given, Matcher, Name, Period};
+use crate::{Delay, Dice, Given, Matcher, Name, Period};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
@@ -24,7 +24,37 @@ impl Mocks {
 pub struct Turn {
     pub when: Vec<(Name, Matcher)>,
     pub after: Option<Period>,
+    /// In a simulation, what `after` is drawn from.
+    pub delay: Option<Delay>,
     pub reply: Reply,
+}
+
+impl Turn {
+    pub fn is_generated(&self) -> bool {
+        self.delay.is_some()
+            || matches!(&self.reply, Reply::Output(values) | Reply::Throw { with: values, .. }
+                if values.iter().any(|(_, value)| value.is_generated()))
+    }
+
+    /// The answer with a draw in the place of each generator.
+    pub fn drawn(&self, seed: u64) -> Turn {
+        let reply = match &self.reply {
+            Reply::Output(values) => Reply::Output(Given::draw_all(values, seed, &mut None)),
+            Reply::Throw { code, with } => {
+                Reply::Throw { code: code.clone(), with: Given::draw_all(with, seed, &mut None) }
+            }
+            other => other.clone(),
+        };
+        let after = self.delay.as_ref().map(|delay| Period::millis(delay.millis(&mut Dice::new(seed))));
+        Turn { when: Vec::new(), after: after.or(self.after), delay: None, reply }
+    }
+}
+
+/// What a mock or bean gave on one call.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Answered {
+    Mock(Turn),
+    Bean(Given),
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -14,7 +14,7 @@ use std::sync::Arc;
 pub struct Mailbox {
     kept: Vec<Kept>,
     /// While the instance that a key started runs, that key starts no other.
-    started: BTreeMap<(ModelId, Name), InstanceId>,
+    pub started: BTreeMap<(ModelId, Name), InstanceId>,
 }
 
 #[derive(Debug, Clone)]

@@ -68,7 +68,9 @@ impl Engine for World<'_> {
             return Err(ended_scope());
         }
         // Whatever the expression changes, it changes in a copy.
-        let (original, ambient) = (self.instances[scope.instance.0 as usize].clone(), self.ambient.clone());
+        let seeds = self.ambient.seeds.take();
+        let (original, mut ambient) = (self.instances[scope.instance.0 as usize].clone(), self.ambient.clone());
+        ambient.seeds = seeds;
         let (journaled, mut value) = (self.journal.len(), Value::Null);
         let evaluated = self.visit(scope.instance, Request::Evaluate(scope.index, expression, &mut value), &mut |_| {});
         self.journal.truncate(journaled);
@@ -81,6 +83,14 @@ impl Engine for World<'_> {
                 Err(Fault::new(FaultKind::Misuse, format!("it threw the error `{code}`")))
             }
         }
+    }
+
+    fn seed(&mut self, seed: u64) {
+        self.reseed(seed);
+    }
+
+    fn forget(&mut self, root: InstanceId) {
+        self.evict(root);
     }
 
     fn forking(&self) -> Option<&dyn Fork> {

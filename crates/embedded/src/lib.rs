@@ -12,6 +12,7 @@ mod inspect;
 mod instance;
 mod models;
 mod registry;
+mod simulation;
 mod transaction;
 mod world;
 

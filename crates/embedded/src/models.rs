@@ -4,7 +4,8 @@ use crate::registry::Registry;
 use crate::world::World;
 use runthrough_bpmn::{self as bpmn, Process, Starter};
 use runthrough_core::{
-    Catalog, CodeKind, Dialect, Engine, Fault, FaultKind, ModelId, ModelKind, Name, NodeId, Platform, Setup, Vars,
+    Catalog, CodeKind, Dialect, Engine, Fault, FaultKind, ModelId, ModelKind, Name, NodeId, Platform, Setup, Time,
+    Value, Vars,
 };
 use runthrough_dmn::Decisions;
 use runthrough_runtime::{Reading, Resources, dialect_of};
@@ -137,5 +138,9 @@ impl Platform for Embedded {
 
     fn open<'a>(&'a self, setup: Setup<'a>) -> Result<Box<dyn Engine + 'a>, Fault> {
         Ok(Box::new(World::new(self, setup)))
+    }
+
+    fn evaluate_recorded(&self, vars: &Vars, now: Time, expression: &str) -> Result<Value, Fault> {
+        crate::simulation::evaluate_recorded(self.dialect, vars, now, expression)
     }
 }

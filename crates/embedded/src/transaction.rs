@@ -170,7 +170,10 @@ impl World<'_> {
                     instance.ledger.roll_back(mark);
                     instance.roll_back_body();
                 }
-                _ => *slot = None,
+                _ => {
+                    *slot = None;
+                    self.ambient.seeds.as_mut().map(|seeds| seeds.instances.remove(&id));
+                }
             }
         }
         self.emit(first, What::RolledBack, trace);

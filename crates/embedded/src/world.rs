@@ -78,6 +78,7 @@ impl<'a> World<'a> {
     /// Makes an instance as part of the open transaction.
     pub fn create(&mut self, id: InstanceId, ledger: Ledger, trace: Trace<'_>) {
         let parent = ledger.caller.map(|caller| (caller.instance, caller.node));
+        self.give_luck(id, &ledger);
         self.emit(id, What::Started { model: ledger.model, parent }, trace);
         let instance = Instance { is_journaled: true, ..Instance::new(ledger, self.models) };
         self.instances.resize(self.instances.len().max(id.0 as usize + 1), None);

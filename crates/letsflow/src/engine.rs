@@ -22,7 +22,8 @@ const DEFAULT_ACTOR: &str = "actor";
 #[derive(Clone)]
 pub struct Machines<'a> {
     models: &'a [Model],
-    instances: Vec<Instance<'a>>,
+    /// By their ids; `None` for those that were forgotten.
+    instances: Vec<Option<Box<Instance<'a>>>>,
     timers: BTreeSet<(Time, InstanceId)>,
     now: Time,
     detail: Detail,
@@ -51,7 +52,10 @@ impl<'a> Machines<'a> {
     }
 
     fn instance(&self, id: InstanceId) -> Result<&Instance<'a>, Fault> {
-        self.instances.get(id.0 as usize).ok_or_else(|| misuse("no such process has been started"))
+        self.instances
+            .get(id.0 as usize)
+            .and_then(Option::as_deref)
+            .ok_or_else(|| misuse("no such process has been started"))
     }
 
     fn read<T>(&self, id: InstanceId, read: impl FnOnce(&Instance) -> Raised<T>) -> Result<T, Fault> {
@@ -92,7 +96,7 @@ impl<'a> Machines<'a> {
         }
         let business_key = business_key.clone();
         let (spent, serials) = (Vec::new(), 0..0);
-        self.instances.push(Instance {
+        self.instances.push(Some(Box::new(Instance {
             id,
             model: model_id,
             business_key,
@@ -101,7 +105,7 @@ impl<'a> Machines<'a> {
             spent,
             timer: None,
             serials,
-        });
+        })));
         for what in [What::Started { model: model_id, parent: None }, What::Entered(initial, VisitId(0))] {
             trace(Event { time: self.now, instance: id, what });
         }
@@ -118,7 +122,7 @@ impl<'a> Machines<'a> {
     ) -> Result<Outcome, Fault> {
         let offers = if self.detail >= Detail::Full { self.offers_or_none(id) } else { Vec::new() };
         let vars = self.instance(id)?.process.data.at("vars").clone();
-        let instance = &mut self.instances[id.0 as usize];
+        let instance = self.instances[id.0 as usize].as_deref_mut().expect("a process that was just found");
         let mut path = Vec::new();
         let errors = run(instance, &mut path);
         let at = instance.node(instance.process.state);
@@ -145,7 +149,7 @@ impl<'a> Machines<'a> {
     ) -> Result<(), Fault> {
         let (time, detail) = (self.now, self.detail);
         let mut tell = |what| trace(Event { time, instance: id, what });
-        let instance = &mut self.instances[id.0 as usize];
+        let instance = self.instances[id.0 as usize].as_deref_mut().expect("a process that was just found");
         before.0.into_iter().for_each(|offer| tell(What::Closed(offer.id)));
         for (name, value) in instance.process.data.at("vars").members().into_iter().filter(|_| detail >= Detail::Full) {
             if before.1.get(name) != Some(value) {
@@ -290,6 +294,11 @@ impl Engine for Machines<'_> {
         self.read(root, |it| Ok(Some(it.process.predict(now)?.into_iter().map(|state| it.node(state)).collect())))
     }
 
+    fn forget(&mut self, root: InstanceId) {
+        let timer = self.instances.get_mut(root.0 as usize).and_then(Option::take).and_then(|instance| instance.timer);
+        timer.map(|(due, _)| self.timers.remove(&(due, root)));
+    }
+
     fn forking(&self) -> Option<&dyn Fork> {
         Some(self)
     }
@@ -306,7 +315,7 @@ impl Fork for Machines<'_> {
 
     fn fingerprint(&self) -> u128 {
         let mut hasher = DefaultHasher::new();
-        self.instances.iter().for_each(|instance| instance.fingerprint(self.now, &mut hasher));
+        self.instances.iter().flatten().for_each(|instance| instance.fingerprint(self.now, &mut hasher));
         let first = hasher.finish();
         hasher.write_u8(0);
         u128::from(first) << 64 | u128::from(hasher.finish())

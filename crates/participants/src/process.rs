@@ -103,6 +103,7 @@ impl<'a> Process<'a> {
                     Reply::Output(Vec::new())
                 };
                 mocks.tasks.entry(catalog[id].id.clone()).or_insert(vec![Turn {
+                    delay: None,
                     when: Vec::new(),
                     after: None,
                     reply,

@@ -3,10 +3,11 @@
 use crate::{Caller, Ledger, Raised, Step, Thrown};
 use runthrough_core::limits::Limit;
 use runthrough_core::{
-    Detail, Event, Fault, FaultKind, InstanceId, ModelId, ModelKind, Name, NodeId, Paused, ScopeId, Setup, Stop, Time,
-    Value, Vars, What,
+    Detail, Event, Fault, FaultKind, InstanceId, Luck, ModelId, ModelKind, Name, NodeId, Paused, ScopeId, Setup, Stop,
+    Time, Value, Vars, What,
 };
 use runthrough_dmn::Decisions;
+use rustc_hash::FxHashMap;
 
 static STEPS: Limit = Limit::new("RUNTHROUGH_MAX_STEPS", 1_000_000);
 static CALL_DEPTH: Limit = Limit::new("RUNTHROUGH_MAX_CALL_DEPTH", 1_000);
@@ -31,6 +32,16 @@ pub struct Ambient {
     /// Where the exception under way arose.
     pub blamed: Option<NodeId>,
     pub seed: u64,
+    /// There in a simulation.
+    pub seeds: Option<Box<Seeds>>,
+}
+
+/// What makes an instance's draws independent of all other instances.
+#[derive(Debug, Clone)]
+pub struct Seeds {
+    /// Of the instances that no other calls.
+    pub roots: Luck,
+    pub instances: FxHashMap<InstanceId, Luck>,
 }
 
 impl Ambient {
@@ -47,6 +58,7 @@ impl Ambient {
             status: None,
             blamed: None,
             seed: 0,
+            seeds: None,
         }
     }
 
@@ -143,7 +155,14 @@ impl Host<'_> {
     }
 
     pub fn random(&mut self) -> u64 {
-        split_mix(&mut self.ambient.seed)
+        match self.luck() {
+            Some(luck) => luck.seed_for("random", ""),
+            None => split_mix(&mut self.ambient.seed),
+        }
+    }
+
+    pub(crate) fn luck(&mut self) -> Option<&mut Luck> {
+        self.ambient.seeds.as_mut()?.instances.get_mut(&self.instance)
     }
 
     /// Books a new instance as a callee of the running one.

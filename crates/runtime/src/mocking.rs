@@ -1,7 +1,8 @@
 //! Finding the mock that stands for a piece of code, and its next answer.
 
 use crate::{Context, Expr, Host, Step, Thrown};
-use runthrough_core::{Call, Fault, FaultKind, Given, Mocks, Name, Reply, Turn, Value, Vars, What};
+use runthrough_core::{Answered, Call, Dice, Fault, FaultKind, Given, Mocks, Name, Reply, Turn, Value, Vars, What};
+use std::borrow::Cow;
 
 /// The keys of `mocks` that may stand for one piece of code.
 #[derive(Debug, Clone, Default)]
@@ -36,6 +37,8 @@ impl Binding {
 pub struct TurnId {
     mock: u32,
     turn: u32,
+    /// Of its generators.
+    seed: Option<u64>,
 }
 
 impl<'h> Host<'h> {
@@ -50,8 +53,9 @@ impl<'h> Host<'h> {
         named.or_else(|| binding.foreign.as_ref().and_then(|_| mocks.get_index_of(Mocks::ANY)))
     }
 
-    pub fn turn(&self, id: TurnId) -> &'h Turn {
-        &self.setup.mocks.tasks[id.mock as usize][id.turn as usize]
+    pub fn turn(&self, id: TurnId) -> Cow<'h, Turn> {
+        let turn = &self.setup.mocks.tasks[id.mock as usize][id.turn as usize];
+        id.seed.map_or(Cow::Borrowed(turn), |seed| Cow::Owned(turn.drawn(seed)))
     }
 
     /// Calls a mock on behalf of code that sees these variables.
@@ -71,7 +75,10 @@ impl<'h> Host<'h> {
         };
         let aliases = binding.keys.iter().filter(|alias| *alias != key).cloned().collect();
         self.emit(What::Called(Box::new(Call { key: key.clone(), aliases, vars, args: Vec::new() })));
-        Ok(TurnId { mock: mock as u32, turn: turn as u32 })
+        let Some(luck) = self.luck() else { return Ok(TurnId { mock: mock as u32, turn: turn as u32, seed: None }) };
+        let seed = luck.seed_for("mock", binding.keys.first().unwrap_or(key));
+        self.emit(What::Answered(Box::new(Answered::Mock(turns[turn].drawn(seed)))));
+        Ok(TurnId { mock: mock as u32, turn: turn as u32, seed: Some(seed) })
     }
 
     /// The count stops at the last turn, so that it does not tell equal states apart.
@@ -97,7 +104,7 @@ impl<'h> Host<'h> {
         let Some((index, key, turns)) = mocks.beans.get_full(key) else {
             let any = mocks.tasks.get_index_of(Mocks::ANY).expect("a key that `has_bean` accepted");
             let turn = self.consult(any, &Binding { keys: vec![key.into()], foreign: None }, vars)?;
-            return Ok(BeanReply::Mock(&self.turn(turn).reply));
+            return Ok(BeanReply::Mock(self.turn(turn)));
         };
         let now = self.ambient.now;
         let turn = if turns.iter().any(|turn| turn.args.is_some()) {
@@ -113,15 +120,18 @@ impl<'h> Host<'h> {
             self.next_turn(mocks.tasks.len() + index, turns.len())
         };
         self.emit(What::Called(Box::new(Call { key: key.clone(), aliases: Vec::new(), vars, args: args.to_vec() })));
-        Ok(BeanReply::Result(&turns[turn].result))
+        let Some(luck) = self.luck() else { return Ok(BeanReply::Result(Cow::Borrowed(&turns[turn].result))) };
+        let result = turns[turn].result.drawn(&mut Dice::new(luck.seed_for("bean", key)));
+        self.emit(What::Answered(Box::new(Answered::Bean(result.clone()))));
+        Ok(BeanReply::Result(Cow::Owned(result)))
     }
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub enum BeanReply<'a> {
-    Result(&'a Given),
+    Result(Cow<'a, Given>),
     /// The answer of `"*"`.
-    Mock(&'a Reply),
+    Mock(Cow<'a, Turn>),
 }
 
 impl BeanReply<'_> {
@@ -130,8 +140,8 @@ impl BeanReply<'_> {
             BeanReply::Result(given) => {
                 given.resolve(context.now(), &mut |text| Expr::of_suite(text, context.dialect())?.evaluate(context))
             }
-            BeanReply::Mock(reply) => {
-                for (name, value) in act_out(reply, context)?.iter() {
+            BeanReply::Mock(turn) => {
+                for (name, value) in act_out(&turn.reply, context)?.iter() {
                     context.store(name, value.clone())?;
                 }
                 Ok(Value::Null)

@@ -14,9 +14,9 @@ mod words;
 
 pub use coverage::{Coverage, Marks, ModelCoverage, Tally};
 pub use formats::{FORMATS, Format};
-pub use read::{read_file, read_tree, schema};
+pub use read::{Read, Reader, read_file, read_tree, schema, spreadsheet};
 pub use resolve::{Names, confine, resolve};
 pub use results::*;
-pub use run::{Record, Runner, Trace};
+pub use run::{Record, Runner, Trace, fits, lookup};
 pub use suite::*;
 pub use words::*;

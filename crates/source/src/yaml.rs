@@ -43,6 +43,8 @@ pub enum Kind {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Entry {
     pub key: Name,
+    /// The key has no quotes.
+    pub is_plain: bool,
     /// Where the key stands.
     pub start: Position,
     pub value: Node,
@@ -244,7 +246,7 @@ impl<'a> Builder<'a> {
             let value = self.node(event, value_start, value_end, depth + 1)?;
             let merge = plain && key == "<<";
             merges |= merge;
-            entries.push((merge, Entry { key, start, value }));
+            entries.push((merge, Entry { key, is_plain: plain, start, value }));
         };
         if let Some(again) = repeated(&entries) {
             let error = self.error(again.start, format!("the key `{}` stands twice in this map", again.key));

@@ -128,7 +128,9 @@ impl Blanks<'_> {
     fn entries(&self, form: &[Entry]) -> Vec<Entry> {
         let key = |key: &Name| key.strip_prefix('_').map_or(key.clone(), |blank| self.words.text(blank).into());
         form.iter()
-            .filter_map(|it| Some(Entry { key: key(&it.key), start: self.at, value: self.node(&it.value)? }))
+            .filter_map(|it| {
+                Some(Entry { key: key(&it.key), is_plain: false, start: self.at, value: self.node(&it.value)? })
+            })
             .collect()
     }
 
@@ -182,7 +184,7 @@ fn data(file: &Path, line: &Line, words: &Words) -> Result<Option<Node>, Diagnos
 
 /// The tree with its positions in the feature file.
 fn moved(tree: &Node, place: &dyn Fn(Position) -> Position) -> Node {
-    let entry = |it: &Entry| Entry { key: it.key.clone(), start: place(it.start), value: moved(&it.value, place) };
+    let entry = |it: &Entry| Entry { start: place(it.start), value: moved(&it.value, place), ..it.clone() };
     let kind = match &tree.kind {
         Kind::List(items) => Kind::List(items.iter().map(|item| moved(item, place)).collect()),
         Kind::Map(entries) => Kind::Map(entries.iter().map(entry).collect()),
@@ -212,5 +214,5 @@ fn map(at: Position, entries: Vec<Entry>) -> Node {
 }
 
 fn entry(key: &str, value: Node) -> Entry {
-    Entry { key: key.into(), start: value.start, value }
+    Entry { key: key.into(), is_plain: false, start: value.start, value }
 }

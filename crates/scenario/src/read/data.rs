@@ -24,7 +24,8 @@ impl Reader {
 
     /// Refuses operators and types where the keys must be names of variables.
     pub(super) fn no_operators(&self, entries: &[Entry]) -> Read<()> {
-        match entries.iter().find(|entry| OPERATORS.contains(&&*entry.key) || TYPES.contains(&&*entry.key)) {
+        let reserved = || OPERATORS.iter().chain(TYPES).chain(super::generator::names());
+        match entries.iter().find(|entry| entry.key.starts_with('$') && reserved().any(|word| entry.key == *word)) {
             Some(Entry { key, start, .. }) => Err(self
                 .at(*start)
                 .error(format!("`{key}` stands where the name of a variable belongs"))
@@ -39,6 +40,9 @@ impl Reader {
         }
         let node = self.fixed(node)?;
         self.untagged(&node)?;
+        if let Some(generator) = self.generator(&node)? {
+            return Ok(Given::Drawn(Arc::new(generator)));
+        }
         match &node.kind {
             Kind::Scalar { .. } => Ok(node.value().into()),
             Kind::List(items) => {
@@ -79,13 +83,15 @@ impl Reader {
     }
 
     pub(super) fn typed(&mut self, entries: &[Entry]) -> Read<Given> {
-        let Entry { key, start, value } = entries.iter().find(|it| it.key.starts_with('$')).unwrap_or(&entries[0]);
+        let Entry { key, start, value, .. } = entries.iter().find(|it| it.key.starts_with('$')).unwrap_or(&entries[0]);
         let error = |message: String| self.at(*start).error(message);
         if OPERATORS.contains(&key.as_str()) {
             return Err(error(format!("`{key}` is a test, but a value is needed here")).remedy("give the value itself"));
         }
         if !TYPES.contains(&key.as_str()) {
-            let known = suggestion(key, TYPES.iter().chain(OPERATORS).copied(), "operators and types");
+            let generators = super::generator::names().filter(|_| self.generates);
+            let known =
+                suggestion(key, TYPES.iter().chain(OPERATORS).chain(generators).copied(), "operators and types");
             let remedy = format!("{known} (wrap a map that really has this key in `{{$literal: ...}}`)");
             return Err(error(format!("`{key}` is no operator or type")).remedy(remedy));
         }
@@ -116,7 +122,7 @@ impl Reader {
         if node.is_null() || node.value() == Value::Int(0) { Ok(Period::default()) } else { self.parsed(&node) }
     }
 
-    pub(super) fn number<T: std::str::FromStr>(&mut self, node: &Node, what: &str) -> Read<T> {
+    pub fn number<T: std::str::FromStr>(&mut self, node: &Node, what: &str) -> Read<T> {
         let node = self.fixed(node)?;
         let number = node.text().and_then(|text| text.trim().parse().ok());
         number.ok_or_else(|| self.misshapen(&node, what, "write it in digits"))

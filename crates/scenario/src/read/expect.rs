@@ -38,7 +38,7 @@ pub(super) const TASK_KEYS: &[&str] = &[
 ];
 
 impl Reader {
-    pub(super) fn expectations(&mut self, node: &Node) -> Read<Vec<Expectation>> {
+    pub fn expectations(&mut self, node: &Node) -> Read<Vec<Expectation>> {
         let node = self.keyed(node, "`expect`", KEYS)?;
         let mut expectations = Vec::new();
         for entry in self.some_entries(&node)? {

@@ -45,7 +45,7 @@ impl Reader {
         Ok(Test { name: entry.key.clone(), matcher: self.matcher(&entry.value)?, place: self.at(entry.start) })
     }
 
-    pub(super) fn matcher(&mut self, node: &Node) -> Read<Matcher> {
+    pub fn matcher(&mut self, node: &Node) -> Read<Matcher> {
         if let Some(slot) = self.data_slot(node)? {
             return Ok(Matcher::Later(Given::Slot(slot)));
         }
@@ -147,6 +147,9 @@ impl Reader {
         match given {
             Given::Expression(_) => {
                 Err(self.error(node, "`$expr` cannot stand in a matcher").remedy("compare in `that:` instead"))
+            }
+            given if given.is_generated() => {
+                Err(self.error(node, "a generator cannot stand in a matcher").remedy("give the value itself"))
             }
             given => Ok(given),
         }

@@ -105,7 +105,7 @@ impl Reader {
                     return Err(self.error(&node, format!("`{word}` is not an answer of a mock")).remedy(remedy));
                 }
             };
-            return Ok(Turn { when: Vec::new(), after: None, reply });
+            return Ok(Turn { when: Vec::new(), after: None, delay: None, reply });
         }
         let node = self.keyed(&node, "a mock", TURN_KEYS)?;
         let mut replies = Vec::new();
@@ -125,9 +125,11 @@ impl Reader {
             return Err(error.remedy("for answers in turn, write a list; variables of an error go in `with`"));
         }
         let when = self.optional(&node, "when", Self::tests)?.unwrap_or_default();
+        let drawn = node.get("after").filter(|after| self.generates && after.map().is_some());
         Ok(Turn {
             when: when.into_iter().map(|test| (test.name, test.matcher)).collect(),
-            after: self.unless_null(&node, "after", Self::duration)?,
+            after: if drawn.is_some() { None } else { self.unless_null(&node, "after", Self::duration)? },
+            delay: drawn.map(|after| self.delay(after)).transpose()?,
             reply: replies.pop().unwrap_or(Reply::Output(Vec::new())),
         })
     }

@@ -4,19 +4,20 @@ mod data;
 mod examples;
 mod exchange;
 mod expect;
+mod generator;
 mod include;
 mod matcher;
 mod mocks;
 mod placeholder;
 mod reader;
 mod schema;
-mod spreadsheet;
+pub mod spreadsheet;
 mod step;
 
+pub use reader::{Read, Reader};
 pub use schema::schema;
 
 use crate::{Scenario, Script, Suite};
-use reader::{Read, Reader};
 use runthrough_core::{Dialect, Name, Time, Users};
 use runthrough_source::yaml::{self, Node};
 use runthrough_source::{Diagnostic, SourceFile};
@@ -99,6 +100,18 @@ impl Reader {
         suite.warnings = std::mem::take(&mut self.warnings);
         suite.sources = std::mem::take(&mut self.sources);
         Ok(suite)
+    }
+
+    /// What a simulation has in common with a suite: a suite without scenarios, and a script without steps.
+    pub fn setting(&mut self, tree: &Node) -> Read<(Suite, Script)> {
+        let (mut suite, mut script) = (Suite::new(&self.file.path), Script::new(Vec::new()));
+        suite.name = self.optional(tree, "name", Self::text)?.unwrap_or(suite.name);
+        suite.models = self.optional(tree, "models", Self::models)?;
+        suite.dialect = self.optional(tree, "dialect", Self::dialect)?;
+        suite.users = self.optional(tree, "users", Self::users)?.unwrap_or_default();
+        script.clock = self.optional(tree, "clock", Self::time)?.unwrap_or(script.clock);
+        self.mocks_of(tree, tree, &mut script)?;
+        Ok((suite, script))
     }
 
     fn scenario(&mut self, suite: &Node, node: &Node) -> Read<Scenario> {

@@ -50,10 +50,7 @@ pub(super) fn moved(node: &Node, to: Position, filled: bool) -> Node {
         }
         Kind::List(items) => Kind::List(items.iter().map(|item| moved(item, to, filled)).collect()),
         Kind::Map(entries) => Kind::Map(
-            entries
-                .iter()
-                .map(|it| Entry { key: it.key.clone(), start: to, value: moved(&it.value, to, filled) })
-                .collect(),
+            entries.iter().map(|it| Entry { start: to, value: moved(&it.value, to, filled), ..it.clone() }).collect(),
         ),
     };
     Node { start: to, end: to, tag, kind }

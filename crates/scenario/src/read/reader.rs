@@ -13,24 +13,27 @@ use std::rc::Rc;
 use std::str::FromStr;
 use std::sync::Arc;
 
-pub(super) type Read<T> = Result<T, Diagnostic>;
+pub type Read<T> = Result<T, Diagnostic>;
 
-pub(super) struct Reader {
+/// Reads the parts of suites, which simulations share.
+pub struct Reader {
     /// The file that the nodes being read come from.
-    pub file: Rc<Document>,
-    pub documents: FxHashMap<PathBuf, Rc<Document>>,
+    pub(super) file: Rc<Document>,
+    pub(super) documents: FxHashMap<PathBuf, Rc<Document>>,
     /// The fragments and scenarios that are being included, outermost first.
-    pub including: Vec<(Rc<Document>, Name)>,
-    pub table: Option<Table>,
-    pub users: Users,
+    pub(super) including: Vec<(Rc<Document>, Name)>,
+    pub(super) table: Option<Table>,
+    pub(super) users: Users,
     /// The suite's mocks, if they are the same for all scenarios.
-    pub common_mocks: Option<MockSet>,
+    pub(super) common_mocks: Option<MockSet>,
     /// What the scenarios of called children bring: their suites' mocks, and their own.
-    pub child_mocks: [MockSet; 2],
-    pub steps_read: u64,
+    pub(super) child_mocks: [MockSet; 2],
+    pub(super) steps_read: u64,
     pub errors: Vec<Diagnostic>,
-    pub warnings: Vec<Diagnostic>,
+    pub(super) warnings: Vec<Diagnostic>,
     pub sources: Vec<PathBuf>,
+    /// Whether values and delays may be generated.
+    pub generates: bool,
 }
 
 impl Reader {
@@ -47,6 +50,7 @@ impl Reader {
             errors: Vec::new(),
             warnings: Vec::new(),
             sources: Vec::new(),
+            generates: false,
         }
     }
 

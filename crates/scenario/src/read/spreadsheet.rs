@@ -22,7 +22,7 @@ pub(super) fn read(path: &Path, wanted: &[Name]) -> Read<Table> {
     for _ in 0..=header_row {
         next(&mut record)?;
     }
-    let mut lines = Lines { text: file.text.as_bytes(), offset: 0, line: 1 };
+    let mut lines = Lines::new(&file.text);
     let header: Vec<Name> = record.iter().map(|cell| column_name(cell, wanted)).collect();
     let names: Vec<Name> = header.iter().filter(|name| !name.is_empty()).cloned().collect();
     if let Some((_, name)) = names.iter().enumerate().find(|(index, name)| names[..*index].contains(name)) {
@@ -52,12 +52,12 @@ pub(super) fn read(path: &Path, wanted: &[Name]) -> Read<Table> {
     Ok(table)
 }
 
-fn records(text: &str, separator: u8) -> csv::Reader<&[u8]> {
+pub fn records(text: &str, separator: u8) -> csv::Reader<&[u8]> {
     csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(separator).from_reader(text.as_bytes())
 }
 
 /// The separator and the first row with which most of the wanted names are found.
-fn find_header(text: &str, wanted: &[Name]) -> (u8, usize) {
+pub fn find_header(text: &str, wanted: &[Name]) -> (u8, usize) {
     let mut best = (0, b',', 0);
     for separator in *b",;\t|" {
         for (row, record) in records(text, separator).into_records().take(HEADER_WITHIN).flatten().enumerate() {
@@ -71,7 +71,7 @@ fn find_header(text: &str, wanted: &[Name]) -> (u8, usize) {
 }
 
 /// The wanted name that a header cell spells, in any letter case; else the cell itself.
-fn column_name(cell: &str, wanted: &[Name]) -> Name {
+pub fn column_name(cell: &str, wanted: &[Name]) -> Name {
     let cell = cell.trim();
     let letters = |text: &str| text.to_lowercase().replace([' ', '_', '-'], "");
     let found = wanted.iter().find(|name| *name == cell).or_else(|| {
@@ -82,7 +82,7 @@ fn column_name(cell: &str, wanted: &[Name]) -> Name {
 }
 
 /// A cell as YAML would read it; `None` if it is ambiguous.
-fn node(cell: &str, separator: u8) -> Option<Node> {
+pub fn node(cell: &str, separator: u8) -> Option<Node> {
     let scalar = |text: &str, plain| {
         let kind = Kind::Scalar { text: Name::new(text), plain };
         Some(Node { start: Position::default(), end: Position::default(), tag: None, kind })
@@ -107,14 +107,18 @@ fn node(cell: &str, separator: u8) -> Option<Node> {
 }
 
 /// Counts lines as far as each record; the CSV reader's own count is off after empty lines and CRLF.
-struct Lines<'a> {
+pub struct Lines<'a> {
     text: &'a [u8],
     offset: usize,
     line: u32,
 }
 
 impl Lines<'_> {
-    fn of(&mut self, record: &csv::StringRecord) -> u32 {
+    pub fn new(text: &str) -> Lines<'_> {
+        Lines { text: text.as_bytes(), offset: 0, line: 1 }
+    }
+
+    pub fn of(&mut self, record: &csv::StringRecord) -> u32 {
         let start = record.position().map_or(self.offset, |position| position.byte() as usize);
         let start = start + self.text[start..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
         self.line += self.text[self.offset..start].iter().filter(|byte| **byte == b'\n').count() as u32;

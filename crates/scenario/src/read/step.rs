@@ -60,7 +60,7 @@ impl Reader {
         if self.list(node)?.is_empty() { Err(self.checks_nothing(node)) } else { self.steps(node) }
     }
 
-    fn step(&mut self, node: &Node) -> Read<Step> {
+    pub fn step(&mut self, node: &Node) -> Read<Step> {
         let node = &self.fixed(node)?;
         let verb = self.verb(node)?;
         let mut step = Step::new(self.at(verb.start), self.action(verb, node)?);
@@ -207,7 +207,7 @@ impl Reader {
         }
     }
 
-    pub(super) fn duration(&mut self, node: &Node) -> Read<Period> {
+    pub fn duration(&mut self, node: &Node) -> Read<Period> {
         let period: Period = self.parsed(node)?;
         if period.is_negative() {
             return Err(self.error(node, "the clock cannot go back").remedy("give a duration without a minus"));

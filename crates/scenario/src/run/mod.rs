@@ -13,6 +13,8 @@ mod start;
 mod step;
 mod trace;
 
+pub use check::lookup;
+pub use offer::fits;
 pub use trace::Trace;
 
 use crate::{Account, Failure, Place, Scenario, Script, Step};
@@ -61,6 +63,23 @@ impl<'s> Runner<'s> {
             }
         }
         record.account.failures.is_empty()
+    }
+
+    /// Runs a scenario on an instance that the engine has already, and whose past the record's trace holds.
+    pub fn inspect<'r>(
+        &self,
+        scenario: &'s Scenario,
+        engine: Box<dyn Engine + 'r>,
+        instance: InstanceId,
+        record: &'r mut Record<'s>,
+    ) -> bool {
+        record.account.steps.clear();
+        record.account.failures.clear();
+        // The incidents of its past are not the scenario's to answer for.
+        record.trace.new_incidents.clear();
+        let mut run = Run::new(*self, engine, scenario, scenario.run(0), record);
+        run.latest = Some(instance);
+        run.steps(&run.script.steps, Need::Action).is_ok()
     }
 
     /// Says whether running it again would be harmless, alike and more telling.

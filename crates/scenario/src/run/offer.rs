@@ -117,7 +117,8 @@ impl<'s> Run<'s, '_> {
     }
 }
 
-fn fits(action: &Action, offer: &Offer) -> bool {
+/// Whether a step can take this offer up.
+pub fn fits(action: &Action, offer: &Offer) -> bool {
     match (action, &offer.kind) {
         (Action::Work(node, Answer::Claim), kind) => matches!(kind, OfferKind::UserTask(_)) && node.means(offer.node),
         (Action::Work(node, _), OfferKind::UserTask(_) | OfferKind::Worker { .. } | OfferKind::Receive)

@@ -6,6 +6,7 @@ mod offers;
 mod path;
 mod values;
 
+pub use values::lookup;
 pub(super) use values::seen;
 
 use super::pause::Need;

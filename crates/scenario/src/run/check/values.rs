@@ -90,7 +90,7 @@ impl Run<'_, '_> {
 }
 
 /// A variable or, if there is none of this name, what the path `order.items.0` leads to.
-fn lookup<'v>(vars: &'v Vars, name: &str) -> Option<&'v Value> {
+pub fn lookup<'v>(vars: &'v Vars, name: &str) -> Option<&'v Value> {
     vars.get(name).or_else(|| {
         let (variable, path) = name.split_once('.')?;
         path.split('.').try_fold(vars.get(variable)?, |value, part| match value.plain() {
