@@ -3,7 +3,7 @@
 use crate::coverage::{Mark, Tally, Trail};
 use crate::message::{fitting, one_line};
 use crate::model::{MessageIx, ParticipantIx, VariableIx};
-use crate::monitor::{Accepted, Key, Monitor, SILENT_STEPS, SessionNo, States, Viewpoint};
+use crate::monitor::{Accepted, Key, Monitor, SILENT_STEPS, Session, SessionNo, States, Viewpoint};
 use crate::platform::Prepared;
 use crate::xpath::Datum;
 use indexmap::IndexMap;
@@ -140,15 +140,15 @@ impl<'a> Conversation<'a> {
 
     /// Takes a live session out of the counts and timers, before it changes.
     fn check_out(&mut self, monitor: usize, session: SessionNo) {
-        let states = &self.monitors[monitor].sessions[&session].states;
+        let Session { states, can_end, .. } = &self.monitors[monitor].sessions[&session];
         self.live -= 1;
-        self.unfinished -= usize::from(!states.can_end());
+        self.unfinished -= usize::from(!can_end);
         states.wake.into_iter().for_each(|wake| _ = self.timers.remove(&(wake, monitor, session)));
     }
 
     /// Puts a changed session back, unless it has finished. Says whether it has.
     fn check_in(&mut self, monitor: usize, session: SessionNo, now: Time) -> bool {
-        let participant = self.monitors.get_index(monitor).expect("a known monitor").0.0;
+        let (participant, instance) = self.monitors.get_index(monitor).expect("a known monitor").0.clone();
         let viewpoint = self.viewpoint(participant, now);
         let states = &self.monitors[monitor].sessions[&session].states;
         self.variables.extend(states.all.first().into_iter().flat_map(|state| state.root.variables.clone()));
@@ -158,8 +158,10 @@ impl<'a> Conversation<'a> {
             self.monitors[monitor].end(viewpoint.model, session);
         } else {
             self.live += 1;
-            self.unfinished += usize::from(!states.can_end());
+            let can_end = states.can_end() || instance.is_some() && viewpoint.is_between_parts(states);
+            self.unfinished += usize::from(!can_end);
             self.timers.extend(states.wake.map(|wake| (wake, monitor, session)));
+            self.monitors[monitor].sessions.entry(session).or_default().can_end = can_end;
         }
         is_finished
     }
@@ -200,7 +202,7 @@ impl<'a> Conversation<'a> {
         for ((participant, instance), monitor) in &self.monitors {
             let viewpoint = self.viewpoint(*participant, now);
             for session in monitor.sessions.values().filter(|session| !viewpoint.is_finished(&session.states)) {
-                if session.states.can_end() {
+                if session.can_end {
                     self.last_trails.push((*participant, session.states.last_trail()));
                 } else if open.len() < LISTED {
                     let mut text = format!("the session of {}", model.participants[*participant]);

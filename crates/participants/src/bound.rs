@@ -158,6 +158,7 @@ impl Player<'_> {
         let is_meant = |sent: &Sent| {
             sent.signature.as_ref().is_ok_and(|signature| signature.looks_like(accepted.signature))
                 && sent.session.as_ref().is_none_or(|session| *session == accepted.session)
+                && (sent.session_id.is_none() || sent.session_id == accepted.event.session)
         };
         let differs = |sent: &Sent| difference(&accepted.event.content, &sent.content);
         let (until, mut checked) = (self.implementation.deadline(!self.has_deviated), 0);

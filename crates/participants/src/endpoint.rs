@@ -144,7 +144,7 @@ impl<'a> Endpoint<'a> {
             return Ok(None);
         }
         let (signature, content) = identified(body, candidates, is_error, what);
-        Ok(Some(Sent { signature, content, origin, session: Some(session), ticket: None }))
+        Ok(Some(Sent { signature, content, origin, session: Some(session), session_id: None, ticket: None }))
     }
 
     fn request(&mut self, mut request: Request, all: &[&Signature]) -> Sent {
@@ -155,8 +155,9 @@ impl<'a> Endpoint<'a> {
         let path = request.url().split('?').next().unwrap_or_default().to_owned();
         let action = header("SOAPAction").and_then(|action| action.trim_matches('"').rsplit(['/', '#', ':']).next());
         let words: Vec<_> = path.split('/').chain(action).map(decoded).collect();
+        let session_id = header(SESSION).filter(|id| !id.is_empty()).map(decoded);
         let origin = Origin {
-            session: header(SESSION).map(decoded).or(self.origin.session.clone()),
+            session: session_id.clone().or(self.origin.session.clone()),
             channel: None,
             ..self.origin.clone()
         };
@@ -192,7 +193,7 @@ impl<'a> Endpoint<'a> {
                 None
             }
         };
-        Sent { signature, content, origin, session: None, ticket }
+        Sent { signature, content, origin, session: None, session_id, ticket }
     }
 }
 

@@ -38,6 +38,8 @@ pub struct Sent {
     pub origin: Origin,
     /// The scenario's session that it belongs to, where that is certain.
     pub session: Option<Session>,
+    /// The explicit session id that it carries itself.
+    pub session_id: Option<Name>,
     /// Names it to its implementation, which awaits an answer to it.
     pub ticket: Option<usize>,
 }

@@ -194,6 +194,7 @@ impl<'a> Process<'a> {
             content: variables.into(),
             origin,
             session: Some(session),
+            session_id: None,
             ticket: None,
         });
         Ok(())

@@ -58,6 +58,21 @@ impl SourceFile {
 
     /// UTF-8, or what a byte order mark or the XML declaration says.
     pub fn decode_xml(path: &Path, bytes: &[u8]) -> Result<SourceFile, Diagnostic> {
+        // Eclipse declares an encoding by Java's name for it, and these are not among the web's.
+        const JAVA_NAMES: [(&str, &encoding_rs::Encoding); 6] = [
+            ("MacRoman", encoding_rs::MACINTOSH),
+            ("ISO8859_1", encoding_rs::WINDOWS_1252),
+            ("EUC_JP", encoding_rs::EUC_JP),
+            ("MS936", encoding_rs::GBK),
+            ("MS949", encoding_rs::EUC_KR),
+            ("MS950", encoding_rs::BIG5),
+        ];
+        let declared = bytes.strip_prefix(b"<?xml version=\"1.0\" encoding=\"").unwrap_or_default();
+        if let Some((_, encoding)) =
+            JAVA_NAMES.iter().find(|(name, _)| declared.starts_with(format!("{name}\"").as_bytes()))
+        {
+            return Ok(SourceFile::new(path, encoding.decode(bytes).0));
+        }
         let text = xmloxide::encoding::decode_to_utf8(bytes).map_err(|error| {
             Diagnostic::error(path, format!("cannot decode the file: {error}"))
                 .remedy("save it as UTF-8, or name its encoding in the XML declaration")

@@ -61,6 +61,8 @@ pub type SessionNo = u64;
 #[derive(Debug, Clone, Default)]
 pub struct Session {
     pub states: States,
+    /// Whether it may stop as it stands.
+    pub can_end: bool,
     pub keys: Vec<Key>,
     /// The requests that are not yet answered, and the channel instance of each.
     pub asked: Vec<(MessageIx, Key)>,

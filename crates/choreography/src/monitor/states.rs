@@ -57,7 +57,10 @@ impl Viewpoint<'_> {
     /// The states before any event.
     pub fn initial(&self) -> Result<States, Fault> {
         let mut state = State { root: Frame { block: self.model.root, ..Frame::default() }, trail: Trail::default() };
-        self.take(&mut state, &[], self.model.blocks[self.model.root].entry, true)?;
+        // One who never sends or receives need not follow the others.
+        if !self.projection.named.is_empty() {
+            self.take(&mut state, &[], self.model.blocks[self.model.root].entry, true)?;
+        }
         self.settle(vec![state])
     }
 
@@ -146,6 +149,15 @@ impl Viewpoint<'_> {
             state.root.each(|frame, _| self.each_enabled(frame, |_, _, end, _| _ = enabled.insert(end)));
         }
         enabled
+    }
+
+    /// Whether all that is left lies in performances that it has not begun, which other instances may play.
+    pub fn is_between_parts(&self, states: &States) -> bool {
+        states.all.iter().any(|state| {
+            let mut has_work = false;
+            state.root.each(|frame, _| self.each_enabled(frame, |_, _, _, _| has_work |= frame.touched));
+            !has_work
+        })
     }
 
     /// Whether the participant has nothing left to do, now or later.

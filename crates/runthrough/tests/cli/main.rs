@@ -1,6 +1,8 @@
 //! Tests through the real binary.
 
+mod choreographies;
 mod finding;
 mod gherkin;
 mod letsflow;
+mod participants;
 mod support;

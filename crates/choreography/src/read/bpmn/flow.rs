@@ -82,7 +82,13 @@ impl<'a> Reader<'a, '_> {
         let mut elements = Elements::new();
         let own =
             xml::elements(container).filter(|child| child.tag_name().namespace() == container.tag_name().namespace());
-        for child in own.filter(|child| !NOT_FLOW_NODES.contains(&name(child))) {
+        // Eclipse's editor leaves end events in a participant's process, while the flows still lead to them.
+        let targets =
+            xml::children(container, "sequenceFlow").filter_map(|flow| self.find(flow.attribute("targetRef")?));
+        let strays: Vec<_> = targets
+            .filter(|end| name(end) == "endEvent" && end.parent().is_some_and(|above| name(&above) == "process"))
+            .collect();
+        for child in own.filter(|child| !NOT_FLOW_NODES.contains(&name(child))).chain(strays) {
             let kind = match name(&child) {
                 "startEvent" => NodeKind::StartEvent,
                 "endEvent" => NodeKind::EndEvent,

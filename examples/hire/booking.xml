@@ -1,0 +1,1 @@
+<Booking xmlns="urn:hire" id="7" days="3"/>
