@@ -18,19 +18,6 @@ impl<'c> Call<'c, '_> {
         (self.name, self.args)
     }
 
-    /// Runs the script's function that was given as an argument.
-    pub fn apply(&self, function: &Val, args: &[Val]) -> Res<Val> {
-        match function {
-            Val::Function(function) => self.env.step().and_then(|()| function.call(self.env, args)),
-            _ => Err(Raise::Mismatch),
-        }
-    }
-
-    /// Runs a function as a `Predicate`.
-    pub fn test(&self, function: &Val, args: &[Val]) -> Res<bool> {
-        self.apply(function, args).map(|result| result.is_truthy())
-    }
-
     pub fn text(&self, val: &Val) -> Res<Name> {
         match (val, self.env.language) {
             (Val::Str(text) | Val::GString(text), _) => Ok(text.clone()),
@@ -102,6 +89,21 @@ impl<'c> Call<'c, '_> {
             [Val::List(array)] if array.kind.is_array() => array.to_vec(),
             _ => args.to_vec(),
         }
+    }
+}
+
+impl Env<'_> {
+    /// Runs a function that was given as an argument.
+    pub fn apply(&self, function: &Val, args: &[Val]) -> Res<Val> {
+        match function {
+            Val::Function(function) => self.nest(|| function.call(self, args)),
+            _ => Err(Raise::Mismatch),
+        }
+    }
+
+    /// Runs a function as a `Predicate`.
+    pub fn test(&self, function: &Val, args: &[Val]) -> Res<bool> {
+        self.apply(function, args).map(|result| result.is_truthy())
     }
 }
 

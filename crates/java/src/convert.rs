@@ -129,6 +129,7 @@ fn thaw_object(value: &Value, dialect: Dialect) -> Val {
         Value::Map(entries) => Some(Val::Map(Rc::new(Map::of_frozen(entries.clone(), dialect)))),
         Value::Json(content) if dialect == Dialect::Flowable => Some(Val::Jackson(Some(thaw(content, dialect).into()))),
         Value::Json(content) => Some(Val::Spin(thaw(content, dialect).into())),
+        Value::Xml(text) => crate::xml::parse(text).ok(),
         _ => value.as_object::<Stored>().map(|stored| (stored.thaw)(dialect)),
     };
     thawed.unwrap_or_else(|| Val::native(Opaque(value.clone())))

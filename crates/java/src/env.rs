@@ -8,6 +8,7 @@ use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
 static STEPS: Limit = Limit::new("RUNTHROUGH_MAX_SCRIPT_STEPS", 2_000_000);
+static NESTING: Limit = Limit::new("RUNTHROUGH_MAX_SCRIPT_NESTING", 1000);
 
 /// Handling this many characters or elements in bulk counts as one step.
 const BULK: usize = 64;
@@ -28,6 +29,7 @@ pub struct Env<'a> {
     pub dialect: Dialect,
     context: RefCell<&'a mut dyn Context>,
     steps: Cell<u64>,
+    nesting: Cell<u64>,
     held: RefCell<Vec<Held>>,
 }
 
@@ -47,11 +49,26 @@ fn is_same(left: &Value, right: &Value) -> bool {
     }
 }
 
+#[cold]
+fn too_nested() -> Raise {
+    let message = format!("the script's calls and expressions are nested more than {} deep", NESTING.get());
+    Fault::new(FaultKind::Limit, message)
+        .remedy(format!("look for endless recursion; {}", NESTING.how_to_raise()))
+        .into()
+}
+
 impl<'a> Env<'a> {
     #[inline]
     pub fn new(context: &'a mut dyn Context, language: Language) -> Env<'a> {
         let dialect = context.dialect();
-        Env { language, dialect, context: RefCell::new(context), steps: Cell::new(0), held: RefCell::default() }
+        Env {
+            language,
+            dialect,
+            context: RefCell::new(context),
+            steps: Cell::new(0),
+            nesting: Cell::new(0),
+            held: RefCell::default(),
+        }
     }
 
     pub fn is_flowable(&self) -> bool {
@@ -157,12 +174,31 @@ impl<'a> Env<'a> {
         self.check()
     }
 
+    /// Takes a step that may recurse.
+    #[inline]
+    pub fn nest<T>(&self, inner: impl FnOnce() -> Res<T>) -> Res<T> {
+        self.step()?;
+        let nesting = self.nesting.get();
+        if nesting >= NESTING.get() {
+            return Err(too_nested());
+        }
+        self.nesting.set(nesting + 1);
+        let result = inner();
+        self.nesting.set(nesting);
+        result
+    }
+
     /// Accounts for making or searching a text or collection of this size.
     pub fn bulk(&self, size: usize) -> Res<()> {
         if size as u64 > walk::SIZE.get() {
             return Err(walk::too_large().into());
         }
         self.steps((size / BULK) as u64)
+    }
+
+    /// Accounts for appending to a text or collection.
+    pub fn grown(&self, before: usize, after: usize) -> Res<()> {
+        self.bulk(if after as u64 > walk::SIZE.get() { after } else { after - before })
     }
 
     #[inline]

@@ -5,12 +5,21 @@ use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
-/// A value as the key of a map or the element of a set.
-pub struct Key(pub Val);
+/// A value as the key of a map or the element of a set, with the hash that it had when it became one.
+pub struct Key {
+    pub val: Val,
+    hash: i32,
+}
+
+impl Key {
+    pub fn new(val: Val) -> Key {
+        Key { hash: val.hash_code(), val }
+    }
+}
 
 impl PartialEq for Key {
     fn eq(&self, other: &Key) -> bool {
-        self.0.equals(&other.0)
+        self.hash == other.hash && self.val.equals(&other.val)
     }
 }
 
@@ -18,12 +27,7 @@ impl Eq for Key {}
 
 impl Hash for Key {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        match &self.0 {
-            Val::Str(text) => text.hash(state),
-            // Looking into a map that is its own key would borrow it while it is written.
-            Val::Map(_) | Val::List(_) => Option::<()>::None.hash(state),
-            other => other.hash_code().hash(state),
-        }
+        self.hash.hash(state);
     }
 }
 
@@ -118,6 +122,7 @@ impl Val {
             Val::GString(text) => text_hash(text).wrapping_add(37),
             Val::BigInteger(_) => self.int_value().unwrap_or_default(),
             Val::BigDecimal(_) | Val::Class(_) => text_hash(&self.text()),
+            Val::Jackson(Some(content)) => content.hash_code(),
             Val::Native(native) if native.is_value() => text_hash(&native.text()),
             Val::List(list) => nested(list.len(), || {
                 let (start, factor) = if list.kind.is_set() { (0, 1) } else { (1, 31) };

@@ -6,30 +6,39 @@
 //! read, and freezes and stores again when it ends.
 
 mod call;
+pub mod class;
 pub mod coerce;
 mod context;
 mod convert;
 mod decimal;
 mod dispatch;
+mod engine;
 mod env;
 mod equality;
 pub mod json;
+pub mod lang;
 mod list;
 mod map;
+mod members;
 mod raise;
+mod statics;
 mod text;
+pub mod time;
+pub mod util;
 mod val;
 mod walk;
+mod xml;
 
 pub use call::Call;
 pub use context::{Context, Thrown};
 pub use convert::{class_of, to_text};
 pub use decimal::{BigDecimal, Rounding};
-pub use dispatch::{Site, may_be_bean_call};
+pub use dispatch::{Site, accessor};
 pub use env::{Env, Language};
 pub use equality::{Key, compare_text};
 pub use list::{List, ListKind};
 pub use map::{Entry, Map, MapKind};
+pub use members::{is_groovy_method, may_be_bean_call};
 pub use num_bigint::BigInt;
 pub use raise::{Raise, Res, Throwable};
 pub use text::double_text;

@@ -90,7 +90,7 @@ impl List {
     pub fn new(kind: ListKind, mut items: Vec<Val>) -> List {
         let mut members = FxHashSet::default();
         if let ListKind::Set(_) = kind {
-            items.retain(|item| members.insert(Key(item.clone())));
+            items.retain(|item| members.insert(Key::new(item.clone())));
         }
         let (items, members) = (RefCell::new(items), RefCell::new(members));
         List { kind, source: RefCell::new(None), items, members, unordered: Cell::new(true), changes: Cell::new(0) }
@@ -178,7 +178,7 @@ impl List {
             return matches!(wanted, Val::Int(number) if (0..*len as i64).contains(&((i64::from(*number) - first) * step)));
         }
         match self.kind {
-            ListKind::Set(_) => self.members.borrow().contains(&Key(wanted.clone())),
+            ListKind::Set(_) => self.members.borrow().contains(&Key::new(wanted.clone())),
             _ => self.items().iter().any(|item| item.equals(wanted)),
         }
     }
@@ -190,7 +190,9 @@ impl List {
             if self.contains(&item) {
                 return Ok(false);
             }
-            self.members.borrow_mut().insert(Key(item.clone()));
+            let mut members = self.members.take();
+            members.insert(Key::new(item.clone()));
+            self.members.replace(members);
             self.unordered.set(true);
             self.items.borrow_mut().push(item);
         } else {
@@ -214,7 +216,9 @@ impl List {
     pub fn remove(&self, index: usize) -> Res<Val> {
         let item = self.open(true)?.remove(index);
         if let ListKind::Set(_) = self.kind {
-            self.members.borrow_mut().remove(&Key(item.clone()));
+            let mut members = self.members.take();
+            members.remove(&Key::new(item.clone()));
+            self.members.replace(members);
         }
         Ok(item)
     }
@@ -223,7 +227,7 @@ impl List {
     pub fn replace(&self, items: Vec<Val>) -> Res<bool> {
         let resizes = items.len() != self.len();
         if let ListKind::Set(_) = self.kind {
-            self.members.replace(items.iter().cloned().map(Key).collect());
+            self.members.replace(items.iter().cloned().map(Key::new).collect());
         }
         let former = std::mem::replace(&mut *self.open(resizes)?, items);
         drop(former);

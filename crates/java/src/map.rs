@@ -3,10 +3,12 @@
 use crate::convert::{is_mutable, thaw};
 use crate::{Key, Raise, Res, Val, walk};
 use indexmap::IndexMap;
+use indexmap::map::RawEntryApiV1;
 use runthrough_core::{Dialect, Vars};
 use rustc_hash::FxBuildHasher;
 use std::cell::{Cell, RefCell};
 use std::cmp::Ordering;
+use std::hash::BuildHasher;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -61,6 +63,8 @@ impl MapKind {
 
 pub struct Map {
     pub kind: MapKind,
+    /// The function of Groovy's `withDefault`, or null.
+    pub default: RefCell<Val>,
     /// What `entries` is filled from on first need.
     source: RefCell<Option<(Arc<Vars>, Dialect)>>,
     entries: RefCell<IndexMap<Key, Val, FxBuildHasher>>,
@@ -84,15 +88,27 @@ impl Entry {
     }
 }
 
+impl Drop for Entry {
+    fn drop(&mut self) {
+        walk::release([std::mem::take(&mut self.key), self.value.take()].into_iter());
+    }
+}
+
 impl Map {
     pub fn new(kind: MapKind, entries: impl IntoIterator<Item = (Val, Val)>) -> Map {
-        let entries = RefCell::new(entries.into_iter().map(|(key, value)| (Key(key), value)).collect());
-        Map { kind, source: RefCell::new(None), entries, changes: Cell::new(0) }
+        let entries = RefCell::new(entries.into_iter().map(|(key, value)| (Key::new(key), value)).collect());
+        Map { kind, default: RefCell::default(), source: RefCell::new(None), entries, changes: Cell::new(0) }
     }
 
     pub(crate) fn of_frozen(entries: Arc<Vars>, dialect: Dialect) -> Map {
         let source = RefCell::new(Some((entries, dialect)));
-        Map { kind: MapKind::Linked, source, entries: RefCell::default(), changes: Cell::new(0) }
+        Map {
+            kind: MapKind::Linked,
+            default: RefCell::default(),
+            source,
+            entries: RefCell::default(),
+            changes: Cell::new(0),
+        }
     }
 
     /// The value that it was made from, while nothing can have changed it.
@@ -102,7 +118,7 @@ impl Map {
 
     fn thawed(&self) -> &RefCell<IndexMap<Key, Val, FxBuildHasher>> {
         if let Some((entries, dialect)) = self.source.take() {
-            let entry = |(name, value)| (Key(Val::Str(Clone::clone(name))), thaw(value, dialect));
+            let entry = |(name, value)| (Key::new(Val::Str(Clone::clone(name))), thaw(value, dialect));
             self.entries.replace(entries.iter().map(entry).collect());
         }
         &self.entries
@@ -128,7 +144,7 @@ impl Map {
                 return Some(thaw(value, *dialect));
             }
         }
-        self.thawed().borrow().get(&Key(key.clone())).cloned()
+        self.thawed().borrow().get(&Key::new(key.clone())).cloned()
     }
 
     pub fn field(&self, name: &str) -> Option<Val> {
@@ -138,14 +154,28 @@ impl Map {
     /// Sets a key and gives its former value.
     pub fn put(&self, key: Val, value: Val) -> Res<Option<Val>> {
         self.allow(&key)?;
-        let former = self.thawed().borrow_mut().insert(Key(key), value);
+        // Comparing keys may read this map, so the search comes before the borrow for writing.
+        let key = Key::new(key);
+        let index = self.thawed().borrow().get_index_of(&key);
+        let mut entries = self.entries.borrow_mut();
+        let former = match index {
+            Some(index) => Some(std::mem::replace(&mut entries[index], value)),
+            None => {
+                let hash = entries.hasher().hash_one(&key);
+                entries.raw_entry_mut_v1().from_hash(hash, |_| false).or_insert(key, value);
+                None
+            }
+        };
         self.changes.set(self.changes.get().wrapping_add(u32::from(former.is_none())));
         Ok(former)
     }
 
     pub fn remove(&self, key: &Val) -> Res<Option<Val>> {
         self.allow(key)?;
-        let former = self.thawed().borrow_mut().shift_remove(&Key(key.clone()));
+        let key = Key::new(key.clone());
+        let index = self.thawed().borrow().get_index_of(&key);
+        let former =
+            index.and_then(|index| self.entries.borrow_mut().shift_remove_index(index)).map(|(_, value)| value);
         self.changes.set(self.changes.get().wrapping_add(u32::from(former.is_some())));
         Ok(former)
     }
@@ -166,7 +196,7 @@ impl Map {
     }
 
     pub fn pairs(&self) -> Vec<(Val, Val)> {
-        let mut pairs = self.thawed().borrow().iter().map(|(key, value)| (key.0.clone(), value.clone())).collect();
+        let mut pairs = self.thawed().borrow().iter().map(|(key, value)| (key.val.clone(), value.clone())).collect();
         self.kind.arrange(&mut pairs, |(key, _)| key);
         pairs
     }
@@ -187,7 +217,7 @@ impl Map {
 impl Drop for Map {
     fn drop(&mut self) {
         if !self.entries.get_mut().is_empty() {
-            walk::release(self.entries.take().into_iter().flat_map(|(key, value)| [key.0, value]));
+            walk::release(self.entries.take().into_iter().flat_map(|(key, value)| [key.val, value]));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! A Java object, as one evaluation holds it.
 
-use crate::{BigDecimal, BigInt, Call, Entry, Env, List, ListKind, Map, MapKind, Res, Throwable};
+use crate::{BigDecimal, BigInt, Call, Entry, Env, List, ListKind, Map, MapKind, Raise, Res, Throwable};
 use num_traits::ToPrimitive;
 use runthrough_core::{Lent, Name, Value, format_name};
 use std::any::Any;
@@ -52,11 +52,23 @@ pub trait Callable: Any {
     fn arity(&self) -> usize;
 }
 
+struct BuiltIn<F>(usize, F);
+
+impl<F: Fn(&Env, &[Val]) -> Res<Val> + 'static> Callable for BuiltIn<F> {
+    fn call(&self, env: &Env, args: &[Val]) -> Res<Val> {
+        if args.len() < self.0 { Err(Raise::Mismatch) } else { self.1(env, args) }
+    }
+
+    fn arity(&self) -> usize {
+        self.0
+    }
+}
+
 /// An object of a class that has no variant of its own in [`Val`].
 pub trait Native: Any {
     fn class(&self) -> &'static str;
 
-    /// Fails with [`Raise::NoMethod`](crate::Raise::NoMethod) for a method that we lack.
+    /// Fails with [`Raise::NoMethod`] for a method that we lack.
     fn call(&self, call: &Call) -> Res<Val>;
 
     /// Java's `toString`.
@@ -133,6 +145,11 @@ impl Val {
 
     pub fn native(native: impl Native) -> Val {
         Val::Native(Rc::new(native))
+    }
+
+    /// A function of at least `arity` arguments.
+    pub fn function(arity: usize, body: impl Fn(&Env, &[Val]) -> Res<Val> + 'static) -> Val {
+        Val::Function(Rc::new(BuiltIn(arity, body)))
     }
 
     pub fn is_null(&self) -> bool {

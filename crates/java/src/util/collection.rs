@@ -1,0 +1,264 @@
+//! Lists, sets and arrays, their iterators, and `Arrays` and `Collections`.
+
+use super::{function, stream};
+use crate::{Call, Env, Language, List, ListKind, MapKind, Native, Raise, Res, Val};
+use std::cell::Cell;
+use std::cmp::Ordering;
+use std::rc::Rc;
+
+pub fn no_such_element() -> Raise {
+    Raise::bare("java.util.NoSuchElementException")
+}
+
+pub fn concurrent_change() -> Raise {
+    Raise::bare("java.util.ConcurrentModificationException")
+}
+
+/// An index below `len`.
+pub fn index_in(index: i32, len: usize) -> Res<usize> {
+    usize::try_from(index).ok().filter(|index| *index < len).ok_or_else(|| {
+        Raise::new("java.lang.IndexOutOfBoundsException", format!("Index {index} out of bounds for length {len}"))
+    })
+}
+
+/// A stable sort that, unlike the standard one, takes an order that fails or contradicts itself.
+pub fn sort<T>(mut items: Vec<T>, order: &mut dyn FnMut(&T, &T) -> Res<Ordering>) -> Res<Vec<T>> {
+    if items.len() < 2 {
+        return Ok(items);
+    }
+    let right = items.split_off(items.len() / 2);
+    let (mut left, right) = (sort(items, order)?.into_iter().peekable(), sort(right, order)?);
+    let mut merged = Vec::with_capacity(left.len() + right.len());
+    for item in right {
+        while let Some(earlier) = left.peek()
+            && order(&item, earlier)?.is_ge()
+        {
+            merged.extend(left.next());
+        }
+        merged.push(item);
+    }
+    merged.extend(left);
+    Ok(merged)
+}
+
+pub fn retain(items: Vec<Val>, mut keep: impl FnMut(&Val) -> Res<bool>) -> Res<Vec<Val>> {
+    items.into_iter().filter_map(|item| keep(&item).map(|kept| kept.then_some(item)).transpose()).collect()
+}
+
+/// Java's iterator, which notices most changes made behind its back.
+pub struct Cursor {
+    list: Rc<List>,
+    next: Cell<usize>,
+    changes: Cell<u32>,
+    removable: Cell<bool>,
+}
+
+impl Cursor {
+    pub fn new(list: Rc<List>) -> Cursor {
+        Cursor { changes: Cell::new(list.changes()), list, next: Cell::new(0), removable: Cell::new(false) }
+    }
+
+    pub fn over(items: Vec<Val>) -> Val {
+        Val::native(Cursor::new(Rc::new(List::new(ListKind::Values, items))))
+    }
+
+    pub fn advance(&self) -> Res<Option<Val>> {
+        if self.next.get() == self.list.len() {
+            return Ok(None);
+        }
+        if self.changes.get() != self.list.changes() {
+            return Err(concurrent_change());
+        }
+        self.removable.set(true);
+        Ok(self.list.get(self.next.replace(self.next.get() + 1)))
+    }
+}
+
+impl Native for Cursor {
+    fn class(&self) -> &'static str {
+        "java.util.Iterator"
+    }
+
+    fn call(&self, call: &Call) -> Res<Val> {
+        match call.shape() {
+            ("hasNext", []) => Ok(self.is_truthy().into()),
+            ("next", []) => self.advance()?.ok_or_else(no_such_element),
+            ("remove", []) if !self.removable.replace(false) => Err(Raise::bare("java.lang.IllegalStateException")),
+            ("remove", []) if self.changes.get() != self.list.changes() => Err(concurrent_change()),
+            ("remove", []) => {
+                self.next.set(self.next.get() - 1);
+                self.list.remove(self.next.get())?;
+                Ok(self.changes.set(self.list.changes()).into())
+            }
+            ("forEachRemaining", [action]) => for_each(self, action, call.env),
+            _ => Err(Raise::NoMethod),
+        }
+    }
+
+    fn is_truthy(&self) -> bool {
+        self.next.get() != self.list.len()
+    }
+
+    fn is_serializable(&self) -> bool {
+        false
+    }
+}
+
+fn for_each(cursor: &Cursor, action: &Val, env: &Env) -> Res<Val> {
+    while let Some(item) = cursor.advance()? {
+        env.apply(action, &[item])?;
+    }
+    if cursor.changes.get() == cursor.list.changes() { Ok(Val::Null) } else { Err(concurrent_change()) }
+}
+
+pub(crate) fn call(list: &Rc<List>, call: &Call) -> Res<Val> {
+    let env = call.env;
+    if list.kind.is_array() {
+        return if call.name == "clone" { Ok(Val::collection(list.kind, list.to_vec())) } else { Err(Raise::NoMethod) };
+    }
+    let indexed = list.kind.is_list();
+    let index = |index: &Val| index_in(call.int(index)?, list.len());
+    Ok(match call.shape() {
+        ("size", []) => Val::count(list.len()),
+        ("isEmpty", []) => list.is_empty().into(),
+        ("get", [at]) if indexed => list.get(index(at)?).into(),
+        ("set", [at, item]) if indexed => list.set(index(at)?, item.clone())?,
+        ("add", [item]) => list.push(item.clone())?.into(),
+        ("iterator" | "listIterator", []) => Val::native(Cursor::new(list.clone())),
+        ("forEach", [action]) => for_each(&Cursor::new(list.clone()), action, env)?,
+        ("contains", [item]) if matches!(list.kind, ListKind::Set(_) | ListKind::Range) => list.contains(item).into(),
+        ("remove", [at @ Val::Int(_)]) if indexed => {
+            env.bulk(list.len() - index(at)?)?;
+            list.remove(index(at)?)?
+        }
+        ("remove", [at @ Val::Double(_)]) if indexed && env.language == Language::Nashorn => list.remove(index(at)?)?,
+        _ => return env.bulk(list.len()).and_then(|()| call_on_all(list, call)),
+    })
+}
+
+/// The methods whose work grows with the length.
+fn call_on_all(list: &Rc<List>, call: &Call) -> Res<Val> {
+    let env = call.env;
+    let indexed = list.kind.is_list();
+    let find = |wanted: &Val| list.items().iter().position(|item| item.equals(wanted));
+    let others = |val: &Val| {
+        let other = call.list(val)?;
+        env.bulk(list.len() + other.len()).map(|()| other.to_vec())
+    };
+    let members = |val: &Val| others(val).map(|items| List::new(ListKind::Set(MapKind::Linked), items));
+    let place = |at: &Val| index_in(call.int(at)?, list.len() + 1);
+    Ok(match call.shape() {
+        ("contains", [item]) => list.contains(item).into(),
+        ("containsAll", [other]) => {
+            let own = members(call.this)?;
+            others(other)?.iter().all(|item| own.contains(item)).into()
+        }
+        ("indexOf", [item]) if indexed => Val::position(find(item)),
+        ("lastIndexOf", [wanted]) if indexed => {
+            Val::position(list.items().iter().rposition(|item| item.equals(wanted)))
+        }
+        ("add", [at, item]) if indexed => list.insert(place(at)?, vec![item.clone()])?.into(),
+        ("addAll", [other]) => {
+            others(other)?.into_iter().try_fold(false, |grown, item| Ok::<_, Raise>(list.push(item)? || grown))?.into()
+        }
+        ("addAll", [at, other]) if indexed => list.insert(place(at)?, others(other)?).map(|()| true)?.into(),
+        ("remove", [item]) => find(item).map(|index| list.remove(index)).transpose()?.is_some().into(),
+        ("removeAll" | "retainAll", [other]) => {
+            let other = members(other)?;
+            list.replace(retain(list.to_vec(), |item| Ok(other.contains(item) == (call.name == "retainAll")))?)?.into()
+        }
+        ("removeIf", [test]) => {
+            list.replace(retain(list.to_vec(), |item| Ok(!env.test(test, std::slice::from_ref(item))?))?)?.into()
+        }
+        ("replaceAll", [change]) if indexed => {
+            let changed = list.to_vec().into_iter().map(|item| env.apply(change, &[item])).collect::<Res<_>>()?;
+            list.replace(changed).map(drop)?.into()
+        }
+        ("sort", [order]) if indexed => list.replace(function::sorted(list.to_vec(), order, env)?).map(drop)?.into(),
+        ("clear", []) => list.replace(Vec::new()).map(drop)?.into(),
+        ("subList", [from, to]) if indexed => {
+            let (from, to) = (place(from)?, place(to)?);
+            let backwards = || Raise::illegal_argument(format!("fromIndex({from}) > toIndex({to})"));
+            Val::collection(ListKind::Part, list.items().get(from..to).ok_or_else(backwards)?.to_vec())
+        }
+        ("toArray", []) => Val::collection(ListKind::OBJECTS, list.to_vec()),
+        ("toArray", [Val::List(array)]) => Val::collection(array.kind, list.to_vec()),
+        ("clone", []) if matches!(list.kind, ListKind::ArrayList | ListKind::Linked | ListKind::Set(_)) => {
+            Val::collection(list.kind, list.to_vec())
+        }
+        ("stream" | "parallelStream", []) => stream::of(list.to_vec()),
+        _ if list.kind == ListKind::Linked => return call_on_queue(list, call),
+        _ => return Err(Raise::NoMethod),
+    })
+}
+
+fn call_on_queue(list: &List, call: &Call) -> Res<Val> {
+    let last = list.len().saturating_sub(1);
+    match call.shape() {
+        ("addFirst" | "push", [item]) => list.insert(0, vec![item.clone()]).map(Val::from),
+        ("addLast" | "offer", [item]) => list.push(item.clone()).map(Val::from),
+        ("peek" | "poll", []) if list.is_empty() => Ok(Val::Null),
+        ("getFirst" | "getLast" | "removeFirst" | "removeLast" | "pop", []) if list.is_empty() => {
+            Err(no_such_element())
+        }
+        ("getFirst" | "peek", []) => Ok(list.get(0).into()),
+        ("getLast", []) => Ok(list.get(last).into()),
+        ("removeFirst" | "poll" | "pop", []) => list.remove(0),
+        ("removeLast", []) => list.remove(last),
+        _ => Err(Raise::NoMethod),
+    }
+}
+
+pub(crate) fn call_static(class: &str, call: &Call) -> Res<Val> {
+    let env = call.env;
+    let items = |val: &Val| call.list(val).and_then(|list| env.bulk(list.len()).map(|()| list.to_vec()));
+    let kind = match class {
+        "ArrayList" => ListKind::ArrayList,
+        "LinkedList" => ListKind::Linked,
+        "HashSet" => ListKind::Set(MapKind::Hash),
+        "LinkedHashSet" => ListKind::Set(MapKind::Linked),
+        "TreeSet" => ListKind::Set(MapKind::Tree),
+        "Set" => ListKind::Set(MapKind::Immutable),
+        _ => ListKind::Immutable,
+    };
+    Ok(match (class, call.name, call.args) {
+        ("List" | "Set", "of", args) => Val::collection(kind, call.spread(args)),
+        ("List" | "Set", "copyOf", [other]) | ("Collections", "unmodifiableList", [other]) => {
+            Val::collection(kind, items(other)?)
+        }
+        ("Arrays", "asList", args) => Val::collection(ListKind::Fixed, call.spread(args)),
+        ("Arrays", "toString", [array]) => Val::list(items(array)?).text().into(),
+        ("Arrays", "stream", [array]) => stream::of(items(array)?),
+        ("Arrays", "equals", [left, right]) => Val::list(items(left)?).equals(&items(right)?.into()).into(),
+        ("Collections", "emptyList", []) | ("Collections", "singletonList", [_]) => {
+            Val::collection(kind, call.args.to_vec())
+        }
+        ("Collections", "emptySet", []) | ("Collections", "singleton", [_]) => {
+            Val::collection(ListKind::Set(MapKind::Immutable), call.args.to_vec())
+        }
+        ("Collections", "emptyMap", []) => Val::map_of(MapKind::Immutable, []),
+        ("Collections", "singletonMap", [key, value]) => {
+            Val::map_of(MapKind::Immutable, [(key.clone(), value.clone())])
+        }
+        ("Collections", "unmodifiableMap", [map]) => Val::map_of(MapKind::Immutable, call.map(map)?.pairs()),
+        ("Collections", "reverseOrder", []) => function::call_static(call)?,
+        ("Arrays" | "Collections", "sort", [list, order @ ..]) => {
+            let sorted = function::sorted(items(list)?, order.first().unwrap_or(&Val::Null), env)?;
+            call.list(list)?.replace(sorted).map(drop)?.into()
+        }
+        ("Collections", "reverse", [list]) => {
+            call.list(list)?.replace(items(list)?.into_iter().rev().collect()).map(drop)?.into()
+        }
+        ("Collections", "max" | "min", [list, order @ ..]) => {
+            function::extreme(items(list)?, order.first().unwrap_or(&Val::Null), call)?.ok_or_else(no_such_element)?
+        }
+        ("Collections", "frequency", [list, wanted]) => {
+            Val::count(items(list)?.iter().filter(|item| item.equals(wanted)).count())
+        }
+        ("Collections", "addAll", [list, args @ ..]) => env.try_call(list, "addAll", &[call.spread(args).into()])?,
+        ("Set", ..) => return Err(Raise::NoMethod),
+        (_, "new", [] | [Val::Int(_)]) if kind != ListKind::Immutable => Val::collection(kind, []),
+        (_, "new", [other]) if kind != ListKind::Immutable => Val::collection(kind, items(other)?),
+        _ => return Err(Raise::NoMethod),
+    })
+}
