@@ -359,6 +359,12 @@ impl Process {
         NodeId { model: self.id, index }
     }
 
+    /// Whether a node is this scope or stands in it, at any depth.
+    pub(crate) fn encloses(&self, scope: u32, node: u32) -> bool {
+        let parent = |index: &u32| (*index != self.root()).then(|| self.node(*index).parent);
+        std::iter::successors(Some(node), parent).any(|index| index == scope)
+    }
+
     pub(crate) fn top(&self) -> &Scope {
         self.node(self.root()).scope().expect("the last node is the process")
     }

@@ -36,6 +36,10 @@ impl Process {
     }
 }
 
+pub(crate) fn drawn(id: &str, line: u32) -> core::Node {
+    core::Node { id: id.into(), alias: None, label: None, kind: NodeKind::Drawn, parent: None, trigger: None, line }
+}
+
 fn kind(node: &Node) -> NodeKind {
     match &node.element {
         _ if node.service().is_some_and(|service| matches!(service.work, Work::Worker(_))) && !node.is_end() => {

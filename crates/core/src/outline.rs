@@ -91,6 +91,8 @@ pub enum NodeKind {
     Interaction,
     /// A party to a choreography. It is never visited, so coverage leaves it out.
     Participant,
+    /// An element of a pool that is not executable. Suites may name it; coverage leaves it out.
+    Drawn,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]

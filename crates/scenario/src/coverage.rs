@@ -94,7 +94,7 @@ impl Coverage {
             let model = ModelCoverage {
                 key: outline.key.clone(),
                 file: outline.file.clone(),
-                nodes: nodes(|kind| !matches!(kind, NodeKind::Rule | NodeKind::Participant)),
+                nodes: nodes(|kind| !matches!(kind, NodeKind::Rule | NodeKind::Participant | NodeKind::Drawn)),
                 flows: outline
                     .flows
                     .iter()

@@ -5,7 +5,7 @@ use super::multi_instance::is_loop_counter;
 use crate::model::{Call, Element};
 use crate::run::{Run, instance_id};
 use crate::state::TokenId;
-use runthrough_core::{Answer, Dialect, Entry, ModelKind, Vars};
+use runthrough_core::{Dialect, Entry, ModelKind, Vars};
 use runthrough_runtime::{Beginning, Callee, Job, Notice, Placement, Raised, RaisedKind, Step};
 use std::sync::Arc;
 
@@ -62,7 +62,7 @@ impl<'r> Run<'r> {
             self.set_variables(token, &vars);
         }
         if call.completes_in_job {
-            self.open_job(token, Job::Answer(Arc::new((Answer::Complete, Vars::new()))));
+            self.open_job(token, Job::Leave);
             return Ok(());
         }
         self.leave(token)
@@ -102,9 +102,6 @@ impl<'r> Run<'r> {
 
     /// Runs the output mappings on what a mock gave in the callee's place.
     pub(crate) fn take_mocked_callee(&mut self, token: TokenId, call: &Call, output: Vars) -> Step {
-        if call.completes_in_job && self.token(token).rare.is_some() {
-            return Ok(());
-        }
         if self.process.rules.outputs_filter_payload {
             let outputs = &self.node_of(token).outputs;
             for (name, value) in output.iter() {

@@ -28,18 +28,17 @@ impl State {
                 events.filter_map(|event| Some((event, fit(process, process.node(event).trigger()?, raised)?)));
             fitting.min_by_key(|(_, catcher)| catcher.code.is_none()).map(|(event, _)| event)
         };
-        let mut inner = None;
+        let origin = self.tokens[from].node;
+        let is_called = matches!(process.node(origin).element, Element::Call(_)) && process.rules.catches_callees_again;
+        // An event sub-process does not catch what it throws itself.
+        let is_own = |start: &u32| !is_called && process.encloses(process.node(*start).parent, origin);
         self.lineage(from).find_map(|(id, token)| {
-            let (node, came_from) = (process.node(token.node), inner.replace(token.node));
+            let node = process.node(token.node);
             if token.role == Role::Undoing || token.phase == Phase::Moving || skips_own && id == from {
                 return None;
             }
             let starts = node.scope().filter(|_| token.role != Role::Body).map(|scope| &scope.event_starts[..]);
-            // An event sub-process does not catch what it throws itself.
-            let is_called = matches!(process.node(self.tokens[from].node).element, Element::Call(_));
-            let came_from = came_from.filter(|_| !is_called || !process.rules.catches_callees_again);
-            let mut starts =
-                starts.unwrap_or_default().iter().copied().filter(|it| Some(process.node(*it).parent) != came_from);
+            let mut starts = starts.unwrap_or_default().iter().copied().filter(|start| !is_own(start));
             let mut boundaries = node.boundaries.iter().copied().filter(|_| token.role != Role::Item);
             best(&mut starts).or_else(|| best(&mut boundaries)).map(|event| Catch { token: id, event })
         })

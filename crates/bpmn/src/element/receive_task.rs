@@ -13,7 +13,7 @@ impl Run<'_> {
         Ok(())
     }
 
-    pub(super) fn await_trigger(&mut self, token: TokenId, trigger: Option<&Trigger>) -> Step {
+    pub(crate) fn await_trigger(&mut self, token: TokenId, trigger: Option<&Trigger>) -> Step {
         self.wait_here(token, WaitKind::Receive);
         if trigger.is_some() { self.subscribe(token, self.token(token).node) } else { Ok(()) }
     }

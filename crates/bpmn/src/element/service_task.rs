@@ -1,6 +1,6 @@
 //! Tasks that the engine works by itself: delegates, expressions, scripts and connectors.
 
-use crate::model::{Mapping, Service, Work};
+use crate::model::{Mapping, Service, Trigger, Work};
 use crate::run::Run;
 use crate::state::TokenId;
 use runthrough_core::{Value, Vars};
@@ -72,8 +72,9 @@ impl Run<'_> {
     /// The node's code, or the mock in its place, has run.
     pub(crate) fn work_done(&mut self, token: TokenId) -> Step {
         match self.node_of(token).service().and_then(|service| service.then_waits_for.as_ref()) {
-            Some(trigger) => self.await_trigger(token, Some(trigger)),
-            None => self.leave(token),
+            Some(Trigger::None) => self.await_trigger(token, None),
+            // The mock of a task that sends an event stands for the answering event too.
+            _ => self.leave(token),
         }
     }
 

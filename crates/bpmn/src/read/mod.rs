@@ -10,9 +10,9 @@ mod repetition;
 mod scope;
 mod service;
 
-use crate::check;
 use crate::model::{Element, Gateway, Node, Process, Trigger};
 use crate::rules::Rules;
+use crate::{check, outline};
 use declarations::Declarations;
 use runthrough_core::{Dialect, ModelId, Name, Outline};
 use runthrough_runtime::{Reading, attribute};
@@ -43,7 +43,12 @@ pub fn read(reading: &mut Reading<'_>, definitions: Xml<'_, '_>, first: ModelId)
         let outline = process.outline(&reading.file.path, std::mem::take(&mut reading.code));
         (process, outline)
     };
-    let processes = (first.0..).zip(executable).map(read_one).collect();
+    let mut processes: Vec<_> = (first.0..).zip(executable).map(read_one).collect();
+    let drawn = drawn.iter().flat_map(Xml::descendants).filter(|element| node::is_flow_node(element.tag_name().name()));
+    processes[0]
+        .1
+        .nodes
+        .extend(drawn.map(|it| outline::drawn(it.attribute("id").unwrap_or_default(), reading.line(it))));
     if reading.diagnostics.iter().any(|diagnostic| diagnostic.is_error()) { Vec::new() } else { processes }
 }
 

@@ -89,6 +89,11 @@ impl Run<'_> {
         self.notify_process("start")?;
         let mut tokens = Vec::new();
         for node in nodes {
+            if node.index >= self.process.root() || node.model != self.process.id {
+                return self
+                    .host
+                    .refuse(400, format!("an element to begin at does not exist in process '{}'", self.process.key));
+            }
             let Some(scope) = self.scope_for(self.process.node(node.index).parent)? else { continue };
             tokens.push((self.state.spawn(scope, node.index, Role::Plain), Stage::Arrive));
         }

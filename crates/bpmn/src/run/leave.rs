@@ -22,9 +22,8 @@ impl Run<'_> {
     }
 
     pub(super) fn finish(&mut self, token: TokenId) -> Step {
-        self.close_waits(token);
-        self.token_mut(token).phase = Phase::Ending;
         if !self.process.rules.depth_first && self.asynchronous(token).after {
+            self.close_waits(token);
             self.open_job(token, Job::Leave);
             return Ok(());
         }
@@ -32,6 +31,8 @@ impl Run<'_> {
     }
 
     pub(super) fn finish_now(&mut self, token: TokenId) -> Step {
+        self.close_waits(token);
+        self.token_mut(token).phase = Phase::Ending;
         let (node, rules, role) = (self.node_of(token), &self.process.rules, self.token(token).role);
         self.note_finished(token);
         let is_gateway = matches!(node.element, Element::Gateway(_));

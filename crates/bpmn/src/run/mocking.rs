@@ -57,7 +57,7 @@ impl Run<'_> {
             Reply::Fail(reason) => (Answer::Fail { reason: reason.clone() }, Vars::new()),
             Reply::Wait => {
                 if offered.is_none() {
-                    self.wait_here(token, WaitKind::Receive);
+                    self.await_trigger(token, self.node_of(token).trigger())?;
                 }
                 return Ok(());
             }

@@ -1,6 +1,7 @@
 //! Tests through the real binary.
 
 mod choreographies;
+mod bpmn;
 mod finding;
 mod gherkin;
 mod letsflow;

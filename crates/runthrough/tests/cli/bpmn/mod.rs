@@ -1,0 +1,15 @@
+//! Each rule of the BPMN engine, on a small model of its own.
+
+mod calls;
+mod camunda8;
+mod compensation;
+mod errors;
+mod events;
+mod gateways;
+mod limits;
+mod loops;
+mod refusals;
+mod sketch;
+mod tasks;
+mod timers;
+mod variables;

@@ -1,0 +1,195 @@
+use super::sketch::*;
+
+fn task_listener(event: &str) -> String {
+    format!("<x:taskListener event='{event}' expression='${{task.setVariable(\"log\", log.concat(\"{event} \"))}}'/>")
+}
+
+#[test]
+fn a_user_task_gets_its_people_and_its_name_from_expressions() {
+    let task =
+        "<userTask id='t' name='Check ${what}' x:candidateGroups='${groups}, audit' x:candidateUsers='ann, bo'/>";
+    process("start > t", task).passes(
+        "start: p, with: {what: books, groups: sales}
+         expect: {task: {id: t, name: Check books, candidate_groups: {$unordered: [sales, audit]}, candidate_users: {$unordered: [ann, bo]}}}",
+    );
+}
+
+#[test]
+fn the_engines_tell_task_listeners_in_different_orders() {
+    let listeners = extend(&["create", "assignment", "complete", "delete"].map(task_listener).concat());
+    let steps = "start: p, with: {log: ''} \n complete: t";
+    process("start > t > w", &format!("<userTask id='t' x:assignee='ann'>{listeners}</userTask>"))
+        .passes_on(CAMUNDA, &format!("{steps} \n expect: {{vars: {{log: 'create assignment complete '}}}}"))
+        .passes_on(FLOWABLE, &format!("{steps} \n expect: {{vars: {{log: 'assignment create complete delete '}}}}"));
+}
+
+#[test]
+fn a_timeout_listener_runs_while_the_task_stays() {
+    let expression = "${task.setAssignee(\"boss\")}";
+    let due = timer("Duration", "PT1H");
+    let listener =
+        format!("<x:taskListener id='slow' event='timeout' expression='{expression}'>{due}</x:taskListener>");
+    process("start > t", &format!("<userTask id='t'>{}</userTask>", extend(&listener)))
+        .passes_on(CAMUNDA, "start: p \n wait: 1h \n expect: {task: {id: t, assignee: boss}}");
+}
+
+#[test]
+fn only_camunda_runs_the_end_listeners_of_a_cancelled_activity() {
+    let task = format!("<userTask id='t'>{}</userTask>", extend(&listener("end", &log("end"))));
+    let steps = "start: p, with: {log: ''} \n message: hello";
+    process("start > t; stop > w", &(task + &boundary("stop", "t", true, MESSAGE)))
+        .passes_on(CAMUNDA, &format!("{steps} \n expect: {{vars: {{log: end}}, cancelled: [t]}}"))
+        .passes_on(FLOWABLE, &format!("{steps} \n expect: {{vars: {{log: ''}}, cancelled: [t]}}"));
+}
+
+#[test]
+fn a_failing_job_uses_up_its_retry_cycle_and_becomes_an_incident() {
+    let cycle = extend("<x:failedJobRetryTimeCycle>R5/PT1M</x:failedJobRetryTimeCycle>");
+    let tasks = format!(
+        "<serviceTask id='usual' x:async='true' x:class='A'/><serviceTask id='patient' x:async='true' x:class='B'>{cycle}</serviceTask>"
+    );
+    process("start > usual > patient > end", &tasks)
+        .given("mocks: {A: [{fail: down}, {fail: down}, skip], B: {fail: still down}}")
+        .passes(
+            "start: p \n expect: {incident: {at: patient, reason: still down}, called: {A: {times: 3}, B: {times: 5}}}",
+        );
+}
+
+#[test]
+fn a_failure_before_the_next_wait_state_refuses_the_step() {
+    process("start > t > s > end", "<serviceTask id='s' x:delegateExpression='${billing}'/>")
+        .given("mocks: {billing: [{fail: down}, skip]}")
+        .passes("start: p \n complete: t, rejected: down \n complete: t \n expect: {ended: end, visited: {s: 1}}");
+}
+
+#[test]
+fn code_without_a_mock_stops_the_scenario_even_where_a_refusal_is_expected() {
+    process("start > s", "<serviceTask id='s' x:class='com.acme.Bill'/>")
+        .run(CAMUNDA, "start: p, rejected: true")
+        .exits(1)
+        .says("com.acme.Bill")
+        .says("mocks: { \"s\": skip }");
+}
+
+#[test]
+fn what_follows_a_worker_fails_the_step_in_camunda_and_a_job_in_flowable() {
+    let flows = "start > work > g > a ? ${ok}; g > b ? ${!ok}";
+    let worker = |kind| format!("<serviceTask id='work' x:type='{kind}' x:topic='mail'/><exclusiveGateway id='g'/>");
+    process(flows, &worker("external")).passes_on(CAMUNDA, "start: p \n complete: work, rejected: true");
+    process(flows, &worker("external-worker"))
+        .passes_on(FLOWABLE, "start: p \n complete: work \n expect: {incident: {at: work}}");
+}
+
+#[test]
+fn an_external_task_turns_a_failure_into_the_error_that_it_declares() {
+    let definition =
+        "<x:errorEventDefinition errorRef='broken' expression='${externalTask.errorMessage == \"gone\"}'/>";
+    let task = format!("<serviceTask id='work' x:type='external' x:topic='mail'>{}</serviceTask>", extend(definition));
+    process("start > work; caught > mend", &(task + &boundary("caught", "work", true, ERROR)))
+        .passes_on(CAMUNDA, "start: p \n fail: work, reason: gone \n expect: {waiting_at: [mend]}")
+        .passes_on(CAMUNDA, "start: p \n fail: work, reason: slow \n expect: {incident: slow}");
+}
+
+#[test]
+fn a_connector_runs_its_own_output_mapping_on_the_mocked_response() {
+    let mapping = "<x:inputParameter name='url'>/orders/${id}</x:inputParameter>\
+        <x:outputParameter name='accepted'>${statusCode == 200}</x:outputParameter>";
+    let connector = format!(
+        "<x:connector><x:inputOutput>{mapping}</x:inputOutput><x:connectorId>http</x:connectorId></x:connector>"
+    );
+    process("start > get > w", &format!("<serviceTask id='get'>{}</serviceTask>", extend(&connector)))
+        .given("mocks: {get: {output: {statusCode: 200, extra: 1}}}")
+        .passes_on(
+            CAMUNDA,
+            "start: p, with: {id: 7}
+             expect: {vars: {accepted: true, extra: 1, statusCode: {$exists: false}}, called: {get: {with: {url: /orders/7}}}}",
+        );
+}
+
+#[test]
+fn a_mock_may_wait_answer_late_or_answer_by_the_variables() {
+    let model = process("start > s > w", "<serviceTask id='s' x:class='A'/>");
+    model
+        .given("mocks: {s: wait}")
+        .passes("start: p \n expect: {waiting_at: [s]} \n complete: s \n expect: {waiting_at: [w]}");
+    model
+        .given("mocks: {s: {output: {done: true}, after: 2h}}")
+        .passes("start: p \n wait: 1h \n expect: {waiting_at: [s]} \n wait: 1h \n expect: {vars: {done: true}}");
+    model.given("mocks: {s: [{when: {n: 1}, output: {r: one}}, {output: {r: {$expr: '${n * 2}'}}}]}").passes(
+        "start: p, with: {n: 1} \n expect: {vars: {r: one}} \n start: p, with: {n: 4} \n expect: {vars: {r: 8}}",
+    );
+}
+
+#[test]
+fn a_triggerable_task_waits_after_its_code_has_run() {
+    process("start > s > w", "<serviceTask id='s' x:expression='${1}' x:resultVariable='r' x:triggerable='true'/>")
+        .passes_on(
+            FLOWABLE,
+            "start: p \n expect: {waiting_at: [s], vars: {r: 1}} \n complete: s \n expect: {waiting_at: [w]}",
+        );
+}
+
+#[test]
+fn a_form_applies_its_defaults_types_and_constraints() {
+    let fields = "<x:formData><x:formField id='days' type='long'><x:validation><x:constraint name='required'/>\
+        <x:constraint name='max' config='30'/></x:validation></x:formField>\
+        <x:formField id='paid' type='boolean' defaultValue='true'/></x:formData>";
+    process("start > t > w", &format!("<userTask id='t'>{}</userTask>", extend(fields))).passes_on(
+        CAMUNDA,
+        "start: p
+         complete: t, form: {}, rejected: required
+         complete: t, form: {days: 31}, rejected: max
+         complete: t, form: {days: '3'}
+         expect: {vars: {days: 3, paid: true}}",
+    );
+}
+
+#[test]
+fn a_form_property_writes_the_variable_that_it_names() {
+    let properties = "<x:formProperty id='size' variable='shirt' type='enum' required='true'><x:value id='s'/><x:value id='m'/>\
+        </x:formProperty><x:formProperty id='count' type='long' default='2'/>";
+    process("start > t > w", &format!("<userTask id='t'>{}</userTask>", extend(properties))).passes_on(
+        FLOWABLE,
+        "start: p
+         complete: t, form: {size: xl}, rejected: true
+         complete: t, form: {size: m}
+         expect: {vars: {shirt: m, count: 2, size: {$exists: false}}}",
+    );
+}
+
+#[test]
+fn a_pause_sees_the_activity_and_a_later_failure_undoes_what_was_set_in_it() {
+    let tasks = "<serviceTask id='s' x:expression='${10 / n}' x:resultVariable='r'/><serviceTask id='z' x:class='A'/>";
+    let model = process("start > t > s > z > w", tasks);
+    model.given("mocks: {A: skip}").passes(
+        "start: p
+         complete: t
+         at: s, before: [{set: {n: 5}}], after: [{expect: {vars: {r: 2}}}]
+         expect: {waiting_at: [w]}",
+    );
+    model.given("mocks: {A: skip}").passes("start: p \n complete: t \n at: s, skip: true \n expect: {vars: {r: null}}");
+    model
+        .given("mocks: {A: {fail: down}}")
+        .run(
+            CAMUNDA,
+            "start: p \n complete: t, rejected: down \n at: s, before: [{set: {n: 5}}] \n expect: {vars: {n: null}}",
+        )
+        .exits(0);
+}
+
+#[test]
+fn an_ad_hoc_sub_process_runs_what_is_activated_until_its_condition_holds() {
+    let content = "<userTask id='a'/><userTask id='b'/><completionCondition>${done}</completionCondition>";
+    process("start > free > w", &format!("<adHocSubProcess id='free'>{content}</adHocSubProcess>"))
+        .run(
+            FLOWABLE,
+            "start: p, with: {done: false}
+             activate: a
+             activate: b
+             complete: a
+             activate: a
+             complete: b, with: {done: true}
+             expect: {waiting_at: [w], cancelled: {a: 1}}",
+        )
+        .exits(0);
+}
