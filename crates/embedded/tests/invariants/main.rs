@@ -28,6 +28,7 @@ fn mocks() -> Mocks {
     let turn = |when: Option<i32>, reply| Turn {
         when: when.map(|n| ("n".into(), Matcher::Equal(n.into()))).into_iter().collect(),
         after: None,
+        delay: None,
         reply,
     };
     let error = Reply::Throw { code: "E".into(), with: Vec::new() };

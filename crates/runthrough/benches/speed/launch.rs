@@ -1,0 +1,46 @@
+//! Timing the real binary on a folder of files.
+
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+pub const ORDER_MODEL: &str = include_str!("../../../../bench/order.bpmn");
+pub const ORDER_SUITE: &str = include_str!("../../../../bench/order.test.yaml");
+
+pub struct Folder(tempfile::TempDir);
+
+impl Folder {
+    pub fn new() -> Folder {
+        Folder(tempfile::tempdir().expect("a temporary folder"))
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn with(self, name: &str, text: &str) -> Folder {
+        std::fs::write(self.path(name), text).expect("a writable folder");
+        self
+    }
+
+    pub fn with_rows(&self, rows: u32) -> &Folder {
+        let rows: String = (1..=rows).map(|units| format!("{units}\n")).collect();
+        std::fs::write(self.path("orders.csv"), format!("units\n{rows}")).expect("a writable folder");
+        self
+    }
+
+    /// The median seconds from launch to exit; every scenario must pass.
+    pub fn time(&self, jobs: u32, runs: usize) -> f64 {
+        let run = |_| {
+            let mut command = Command::new(env!("CARGO_BIN_EXE_runthrough"));
+            command.args(["test", "--format", "json", "--jobs", &jobs.to_string()]);
+            let begun = Instant::now();
+            let status = command.current_dir(self.0.path()).stdout(Stdio::null()).status().expect("the binary");
+            assert!(status.success(), "the suites in {} fail", self.0.path().display());
+            begun.elapsed().as_secs_f64()
+        };
+        let mut seconds: Vec<f64> = (0..runs).map(run).collect();
+        seconds.sort_by(f64::total_cmp);
+        seconds[runs / 2]
+    }
+}
