@@ -245,6 +245,7 @@ pub struct Worker {
     /// A Camunda 8 connector's headers, which make variables or an error of its response.
     pub result_variable: Option<Name>,
     pub result_expression: Option<Expr>,
+    /// Gives a context, or a list of whether it is a BPMN error and the function's arguments.
     pub error_expression: Option<Expr>,
 }
 

@@ -87,7 +87,13 @@ impl<'r> Run<'r> {
         scope.merge(data);
         let error = expression.evaluate(&mut self.seen(token).beneath(&mut scope))?;
         let part = |names: [&str; 2]| names.iter().find_map(|name| error.plain().as_map()?.get(name)).map(to_text);
-        Ok(match (part(["errorCode", "code"]), part(["errorMessage", "message"])) {
+        let argument = |position| error.as_list()?.get(position).map(to_text);
+        let described = match error.as_list() {
+            Some([Value::Bool(true), ..]) => (argument(1), argument(2)),
+            Some([Value::Bool(false), ..]) => (None, argument(1)),
+            _ => (part(["errorCode", "code"]), part(["errorMessage", "message"])),
+        };
+        Ok(match described {
             (Some(code), reason) => Some(Answer::Throw { code, reason }),
             (None, reason) => reason.map(|reason| Answer::Fail { reason }),
         })

@@ -152,8 +152,11 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
             attribute(headers.find(|header| header.attribute("key") == Some(key))?, "value")
         };
         let mut feel = |text: &str| self.reading.expression(xml, &format!("={}", text.trim().trim_start_matches('=')));
-        let (result_expression, error_expression) =
-            (header("resultExpression").map(&mut feel), header("errorExpression").map(feel));
+        let result_expression = header("resultExpression").map(&mut feel);
+        // The connectors' two functions take any number of arguments, as only built-in ones can.
+        let as_list =
+            |text: &str| text.replace("bpmnError(", "append([true], ").replace("jobError(", "append([false], ");
+        let error_expression = header("errorExpression").map(|text| feel(&as_list(text)));
         Work::Worker(Box::new(Worker {
             topic: self.reading.expression(xml, topic),
             errors,

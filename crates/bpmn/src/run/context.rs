@@ -213,12 +213,6 @@ impl Context for Seen<'_, '_> {
     }
 
     fn mocked(&mut self, key: &str, args: &[Value], used: bool) -> Step<Option<Value>> {
-        // The functions of a Camunda 8 connector's error expression.
-        let names: &[&str] = match (key, self.dialect(), &self.overlay) {
-            ("bpmnError", Dialect::Camunda8, Some(_)) => &["errorCode", "errorMessage"],
-            ("jobError", Dialect::Camunda8, Some(_)) => &["errorMessage"],
-            _ => return self.ask_bean(key, args, used),
-        };
-        Ok(Some(Value::map(names.iter().copied().zip(args.iter().cloned()).collect())))
+        self.ask_bean(key, args, used)
     }
 }

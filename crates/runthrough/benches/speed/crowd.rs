@@ -1,7 +1,8 @@
 //! What many waiting instances cost, in memory and in the time of a step among them.
 
 use runthrough::engine::{
-    Answer, Command, Detail, Engine, Entry, InstanceId, Mocks, ModelId, OfferKind, Outcome, Setup, Time, Users, Value, Verb,
+    Answer, Command, Detail, Engine, Entry, InstanceId, Mocks, ModelId, OfferKind, Outcome, Setup, Time, Users, Value,
+    Verb,
 };
 use std::path::Path;
 use std::time::Instant;

@@ -18,7 +18,10 @@ pub fn report() {
     ];
     for (name, size, make) in workloads {
         let [small, large] = [size, 10 * size].map(|size| make(size).time(1, 3) * 1e3);
-        println!("{name:<28} {size:>6}: {small:>7.1} ms   ten times as many: {large:>7.1} ms   {:>5.1} times", large / small);
+        println!(
+            "{name:<28} {size:>6}: {small:>7.1} ms   ten times as many: {large:>7.1} ms   {:>5.1} times",
+            large / small
+        );
     }
 }
 
@@ -34,7 +37,9 @@ fn flow(source: &str, target: &str) -> String {
 }
 
 fn suite(file: &str, key: &str, data: &str) -> String {
-    format!("models: [{file}]\nscenarios:\n- name: it ends\n  steps:\n  - {{start: {key}, with: {{{data}}}}}\n  - expect: {{ended: true}}\n")
+    format!(
+        "models: [{file}]\nscenarios:\n- name: it ends\n  steps:\n  - {{start: {key}, with: {{{data}}}}}\n  - expect: {{ended: true}}\n"
+    )
 }
 
 fn single(content: &str, data: &str) -> Folder {
@@ -56,7 +61,9 @@ fn chain(nodes: u32) -> Folder {
 }
 
 fn fan(branches: u32) -> Folder {
-    let branch = |number| format!("<task id='b{number}'/>{}{}", flow("fork", &format!("b{number}")), flow(&format!("b{number}"), "join"));
+    let branch = |number| {
+        format!("<task id='b{number}'/>{}{}", flow("fork", &format!("b{number}")), flow(&format!("b{number}"), "join"))
+    };
     let gateways = format!("<parallelGateway id='fork'/><parallelGateway id='join'/>{}", flow("n0", "fork"));
     single(&(gateways + &(0..branches).map(branch).collect::<String>()), "")
 }

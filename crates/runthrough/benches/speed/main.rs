@@ -23,7 +23,8 @@ fn main() {
     for peer in std::env::args().skip(1).filter(|argument| !argument.starts_with("--")) {
         let output = Command::new("sh").args(["-c", &peer]).stderr(Stdio::inherit()).output().expect("a shell");
         let text = String::from_utf8_lossy(&output.stdout);
-        let figures: serde_json::Value = text.lines().last().and_then(|line| line.parse().ok()).expect("the peer's JSON");
+        let figures: serde_json::Value =
+            text.lines().last().and_then(|line| line.parse().ok()).expect("the peer's JSON");
         let [wait, rate] = ["first_result_ms", "scenarios_per_second"].map(|key| figures[key].as_f64().expect(key));
         println!("{peer}");
         println!("  first result                 {wait:>10.0} ms   ours is {:.0} times sooner", wait / (first * 1e3));

@@ -1,7 +1,7 @@
 //! Tests through the real binary.
 
-mod choreographies;
 mod bpmn;
+mod choreographies;
 mod finding;
 mod gherkin;
 mod letsflow;
