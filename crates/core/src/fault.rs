@@ -17,7 +17,7 @@ pub struct Refusal {
 pub struct Fault {
     pub kind: FaultKind,
     pub message: String,
-    /// What the user can do about it.
+    /// What the user can do about it; `ACTIVITY_ID` in it stands for the id of `at`.
     pub remedy: Option<String>,
     pub at: Option<NodeId>,
 }

@@ -138,14 +138,15 @@ pub enum CodeKind {
 }
 
 impl Outline {
-    /// The key that a person would write to mock this code: the most specific that has no prefix.
+    /// The key that a person would write to mock this code: what it is bound to, or else its id.
     pub fn mock_key<'a>(&self, code: &'a Code) -> Option<&'a Name> {
         let has_prefix = |key: &Name| {
             key.starts_with("call:")
                 || key.starts_with("topic:")
                 || key.split_once('/').is_some_and(|it| it.0 == self.key)
         };
-        code.keys.iter().find(|key| !has_prefix(key)).or(code.keys.first())
+        let mut plain = code.keys.iter().filter(|key| !has_prefix(key) && !key.is_empty() && !key.contains('\n'));
+        if code.kind == CodeKind::Activity { plain.next_back() } else { plain.next() }.or(code.keys.first())
     }
 }
 

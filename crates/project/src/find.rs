@@ -25,7 +25,7 @@ impl Project {
         if !self.paths.is_empty() {
             return self.search(&self.paths);
         }
-        let mut found = self.search_setting(&self.config.suites, "suites");
+        let mut found = self.search_suites();
         if self.config.suites.is_some() || self.config.models.is_some() {
             let models = self.find_models();
             found.models = models.models;
@@ -33,6 +33,10 @@ impl Project {
             found.errors.extend(models.errors);
         }
         found
+    }
+
+    pub(crate) fn search_suites(&self) -> Found {
+        self.search_setting(&self.config.suites, "suites")
     }
 
     /// Finds the models of suites that name none.

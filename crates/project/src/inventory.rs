@@ -1,14 +1,14 @@
 //! Choosing among the project's models for a suite that names none.
 
-use crate::Project;
-use crate::find::tidy;
+use crate::find::{ends_in, tidy};
 use crate::platforms::notation_of;
+use crate::{ModelSet, Project};
 use runthrough_core::{ModelKind, Name};
 use runthrough_scenario::{Action, Suite};
-use runthrough_source::Diagnostic;
+use runthrough_source::{Diagnostic, yaml};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// What each of the project's model files defines, for choosing those of a suite that names none.
 pub(crate) struct Inventory {
@@ -23,6 +23,15 @@ struct Item {
     path: PathBuf,
     notation: usize,
     keys: Vec<(Name, ModelKind)>,
+    /// The key of the event that it defines, if it is a file of Flowable's registry.
+    event: Option<Name>,
+}
+
+impl Item {
+    /// How many leading folders it shares with another file.
+    fn nearness(&self, to: &Path) -> usize {
+        to.components().zip(self.path.components()).take_while(|(a, b)| a == b).count()
+    }
 }
 
 impl Project {
@@ -35,7 +44,11 @@ impl Project {
             let keys: Vec<_> = own.map(|outline| (outline.key.clone(), outline.kind)).collect();
             match (set.errors().find(|error| error.file.starts_with(&path)), set.files.models.first()) {
                 (Some(error), _) => inventory.broken.push((error.clone(), keys.into_iter().map(|it| it.0).collect())),
-                (None, Some(file)) => inventory.usable.push(Item { path, notation: notation_of(file), keys }),
+                (None, Some(file)) => {
+                    let definition = ends_in(&path, &[".event"]).then(|| yaml::parse(file).ok()).flatten();
+                    let event = definition.and_then(|definition| definition.get("key")?.text().cloned());
+                    inventory.usable.push(Item { path, notation: notation_of(file), keys, event });
+                }
                 (None, None) => {}
             }
         }
@@ -66,7 +79,7 @@ impl Inventory {
                 .collect());
         };
         let here = tidy(&suite.file);
-        let nearness = |item: &Item| here.components().zip(item.path.components()).take_while(|(a, b)| a == b).count();
+        let nearness = |item: &Item| item.nearness(&here);
         let mut items: Vec<_> = self.usable.iter().filter(|item| item.notation == notation).collect();
         items.sort_by_key(|item| std::cmp::Reverse(nearness(item)));
         let mut owners: FxHashMap<&(Name, ModelKind), &Item> = FxHashMap::default();
@@ -94,6 +107,18 @@ impl Inventory {
         Ok(chosen)
     }
 
+    /// The files that define what a set calls but lacks; of several, the nearest to `file`.
+    pub fn missing_from(&self, set: &ModelSet, file: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+        let unmet = set.catalog().models.iter().flat_map(|outline| &outline.code).filter(|code| code.needs_mock);
+        let callees =
+            unmet.flat_map(|code| &code.keys).filter_map(|key| key.strip_prefix("call:")).filter_map(|callee| {
+                let defining = self.usable.iter().rev().filter(|item| item.keys.iter().any(|(key, _)| key == callee));
+                defining.max_by_key(|item| item.nearness(file))
+            });
+        let events = self.usable.iter().filter(|item| item.event.as_ref().is_some_and(|key| set.mentions(key)));
+        callees.chain(events).map(|item| item.path.clone()).collect::<Vec<_>>().into_iter()
+    }
+
     /// Why some files were left out; an unknown name may be theirs.
     pub fn passed_over(&self) -> impl Iterator<Item = Diagnostic> {
         self.broken.iter().take(5).map(|(error, _)| Diagnostic {
@@ -105,7 +130,7 @@ impl Inventory {
 }
 
 /// The keys that the suite's steps start or evaluate.
-fn named_models(suite: &Suite) -> FxHashSet<Name> {
+pub(crate) fn named_models(suite: &Suite) -> FxHashSet<Name> {
     let named = RefCell::new(FxHashSet::default());
     for step in suite.scenarios.iter().flat_map(|scenario| &scenario.scripts).flat_map(|script| &script.steps) {
         step.any(&|step| {

@@ -21,8 +21,15 @@ fn a_misspelt_name_gets_the_nearest_known_one() {
     ] {
         ordered(step).exits(2).says("a.test.yaml:5:").says(&format!("did you mean `{meant}`?"));
     }
-    for (keys, meant) in [("mocks: {pickin: skip}", "picking"), ("beans: {taly.of: 1}", "tally.of"), ("mocks: {price: skp}", "skip"), ("tag: a", "tags")] {
-        suite("", &format!("{{name: a, {keys}, steps: [{{start: order}}]}}")).exits(2).says(&format!("did you mean `{meant}`?"));
+    for (keys, meant) in [
+        ("mocks: {pickin: skip}", "picking"),
+        ("beans: {taly.of: 1}", "tally.of"),
+        ("mocks: {price: skp}", "skip"),
+        ("tag: a", "tags"),
+    ] {
+        suite("", &format!("{{name: a, {keys}, steps: [{{start: order}}]}}"))
+            .exits(2)
+            .says(&format!("did you mean `{meant}`?"));
     }
 }
 
@@ -78,19 +85,27 @@ fn a_scenario_that_would_do_less_than_it_seems_to_is_refused() {
 
 #[test]
 fn includes_that_cannot_end_or_have_no_effect_are_refused() {
-    let run = |fragments: &str, step: &str| suite(&format!("fragments: {{{fragments}}}"), &format!("{{name: a, steps: [{step}]}}"));
+    let run = |fragments: &str, step: &str| {
+        suite(&format!("fragments: {{{fragments}}}"), &format!("{{name: a, steps: [{step}]}}"))
+    };
     run("x: [{include: '#y'}], y: [{include: 'a.test.yaml#x'}]", "{include: '#x'}").exits(2).says("x > y > x");
     run("x: [{start: order}]", "{include: '#x', with: {item: pen}}").exits(2).says("it sets no variables");
     run("begin: [{start: order}]", "{include: '#begun'}").exits(2).says("did you mean `begin`?");
-    let doubling: String = (0..25).map(|i| format!("f{}: [{{include: '#f{i}'}}, {{include: '#f{i}'}}], ", i + 1)).collect();
-    let text = format!("{HEAD}fragments: {{{doubling} f0: [{{user: sam}}]}}\nscenarios: [{{name: a, steps: [{{include: '#f25'}}]}}]");
+    let doubling: String =
+        (0..25).map(|i| format!("f{}: [{{include: '#f{i}'}}, {{include: '#f{i}'}}], ", i + 1)).collect();
+    let text = format!(
+        "{HEAD}fragments: {{{doubling} f0: [{{user: sam}}]}}\nscenarios: [{{name: a, steps: [{{include: '#f25'}}]}}]"
+    );
     let sandbox = shop().file("a.test.yaml", text);
-    crate::support::Outcome::of(sandbox.command(&["test"]).env("RUNTHROUGH_MAX_SCENARIO_STEPS", "1000")).exits(2).says("more than 1000 steps");
+    crate::support::Outcome::of(sandbox.command(&["test"]).env("RUNTHROUGH_MAX_SCENARIO_STEPS", "1000"))
+        .exits(2)
+        .says("more than 1000 steps");
 }
 
 #[test]
 fn all_faults_of_a_suite_are_shown_at_once_and_each_once() {
-    let outcome = suite("setup: [{start: ordre}]", "{name: a, steps: [{complete: aprove}]}, {name: b, steps: [{timer: lat}]}");
+    let outcome =
+        suite("setup: [{start: ordre}]", "{name: a, steps: [{complete: aprove}]}, {name: b, steps: [{timer: lat}]}");
     outcome.exits(2).says("`aprove`").says("`lat`");
     assert_eq!(outcome.stdout.matches("no process `ordre`").count(), 1);
 }
@@ -107,9 +122,14 @@ fn a_file_that_is_empty_or_cut_off_anywhere_never_crashes_the_reader() {
 
 #[test]
 fn a_suite_reads_alike_in_json_with_crlf_and_in_utf16() {
-    let yaml = format!("{HEAD}scenarios:\n- name: Größe\n  steps:\n  - start: order\n  - expect:\n      waiting_at: [approve]\n");
+    let yaml = format!(
+        "{HEAD}scenarios:\n- name: Größe\n  steps:\n  - start: order\n  - expect:\n      waiting_at: [approve]\n"
+    );
     let utf16: Vec<u8> = format!("\u{feff}{yaml}").encode_utf16().flat_map(u16::to_be_bytes).collect();
     let json = r#"{"mocks": {"*": "skip"}, "scenarios": [{"name": "Größe", "steps": [{"start": "order"}]}]}"#;
-    let sandbox = shop().file("a.test.yaml", utf16).file("b.TEST.yml", format!("\u{feff}{}", yaml.replace('\n', "\r\n"))).file("c.test.json", json);
+    let sandbox = shop()
+        .file("a.test.yaml", utf16)
+        .file("b.TEST.yml", format!("\u{feff}{}", yaml.replace('\n', "\r\n")))
+        .file("c.test.json", json);
     assert_eq!(sandbox.run(&["test", "-v"]).exits(0).stdout.matches("passed: Größe").count(), 3);
 }

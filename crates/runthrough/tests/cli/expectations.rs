@@ -15,7 +15,11 @@ fn the_state_of_a_waiting_instance() {
     tells_apart(
         "",
         &[
-            ("waiting_at: [approve]", "waiting_at: [pick]", "expected to wait at pick, but the instance waits at approve"),
+            (
+                "waiting_at: [approve]",
+                "waiting_at: [pick]",
+                "expected to wait at pick, but the instance waits at approve",
+            ),
             ("waiting_at: Approve", "waiting_at: [approve, approve]", "missing    approve"),
             ("waiting_at: [order/approve]", "waiting_at: []", "expected nothing to wait"),
             ("ended: false", "ended: true", "to have ended, but it waits at approve"),
@@ -36,7 +40,11 @@ fn tasks_and_jobs() {
         "",
         &[
             ("task: approve", "task: pack", "expected the open task pack, but found only approve"),
-            ("task: {candidate_groups: [boss, sales]}", "task: {candidate_groups: sales}", "candidate_groups of approve"),
+            (
+                "task: {candidate_groups: [boss, sales]}",
+                "task: {candidate_groups: sales}",
+                "candidate_groups of approve",
+            ),
             ("task: {assignee: null, name: Approve}", "task: {assignee: sam}", "but it is not set"),
             ("task: {due: 2030-01-08T09:00:00Z}", "task: {due: 2030-01-08}", "due of approve"),
             ("task: {priority: {$gt: 50}}", "task: {priority: 50}", "but it is 70"),
@@ -46,7 +54,10 @@ fn tasks_and_jobs() {
         ],
     );
     let approved = "{complete: approve, with: {approved: true}}, ";
-    tells_apart(approved, &[("job: {topic: picking, vars: {item: pen}}", "job: {id: pick, topic: x}", "topic of pick")]);
+    tells_apart(
+        approved,
+        &[("job: {topic: picking, vars: {item: pen}}", "job: {id: pick, topic: x}", "topic of pick")],
+    );
 }
 
 #[test]
@@ -131,12 +142,17 @@ fn a_large_value_is_compared_part_by_part() {
 
 #[test]
 fn every_false_part_of_one_expectation_is_reported() {
-    ordered("{expect: {ended: true, vars: {total: 1, item: ink}}}").says("to have ended").says("total to be 1").says("item to be");
+    ordered("{expect: {ended: true, vars: {total: 1, item: ink}}}")
+        .says("to have ended")
+        .says("total to be 1")
+        .says("item to be");
 }
 
 #[test]
 fn nothing_holds_of_an_instance_that_was_never_started() {
     for expectation in ["ended: false", "waiting_at: []", "vars: {a: null}", "visited: {pick: 0}", "incident: false"] {
-        suite("", &format!("{{name: it, steps: [{{expect: {{{expectation}}}}}]}}")).exits(1).says("no instance has been started");
+        suite("", &format!("{{name: it, steps: [{{expect: {{{expectation}}}}}]}}"))
+            .exits(1)
+            .says("no instance has been started");
     }
 }

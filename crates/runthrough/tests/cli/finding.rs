@@ -17,27 +17,41 @@ fn a_run_without_scenarios_is_not_a_pass() {
 
 #[test]
 fn one_unreadable_suite_does_not_stop_the_others() {
-    shop().file("a.test.yaml", "scenarios: [").file("b.test.yaml", PACKS).run(&["test"]).exits(2).says("1 passed").says("1 suite could not run");
+    shop()
+        .file("a.test.yaml", "scenarios: [")
+        .file("b.test.yaml", PACKS)
+        .run(&["test"])
+        .exits(2)
+        .says("1 passed")
+        .says("1 suite could not run");
 }
 
 #[test]
 fn build_output_is_passed_over_but_a_users_folder_of_that_name_is_not() {
-    let sandbox = Sandbox::new().file("app/pom.xml", "").file("app/src/s.bpmn", shipping()).file("app/target/s.bpmn", shipping());
-    let sandbox = sandbox.file("app/target/a.test.yaml", "").file(".git/a.test.yaml", "").file("tests/build/a.test.yaml", PACKS);
+    let sandbox =
+        Sandbox::new().file("app/pom.xml", "").file("app/src/s.bpmn", shipping()).file("app/target/s.bpmn", shipping());
+    let sandbox =
+        sandbox.file("app/target/a.test.yaml", "").file(".git/a.test.yaml", "").file("tests/build/a.test.yaml", PACKS);
     sandbox.run(&["test"]).exits(0).says("1 passed");
 }
 
 #[test]
 fn a_suite_without_models_takes_the_nearest_and_is_not_stopped_by_a_bad_one() {
     let other = process("shipping", r#"<startEvent id="s"/><endEvent id="e"/>"#, "s>e");
-    let sandbox = Sandbox::new().file("a/s.bpmn", shipping()).file("b/s.bpmn", other).file("b/cut.bpmn", "<definitions").file("a/t/a.test.yaml", PACKS);
+    let sandbox = Sandbox::new()
+        .file("a/s.bpmn", shipping())
+        .file("b/s.bpmn", other)
+        .file("b/cut.bpmn", "<definitions")
+        .file("a/t/a.test.yaml", PACKS);
     sandbox.run(&["test"]).exits(0);
     sandbox.file("c.test.yaml", PACKS).run(&["test"]).exits(2).says("both a/s.bpmn and b/s.bpmn define `shipping`");
 }
 
 #[test]
 fn a_model_on_the_command_line_replaces_the_suites_own() {
-    let sandbox = shop().file("a.test.yaml", format!("models: shipping.bpmn\n{PACKS}")).file("new/s.bpmn", shipping().replace("pack", "wrap"));
+    let sandbox = shop()
+        .file("a.test.yaml", format!("models: shipping.bpmn\n{PACKS}"))
+        .file("new/s.bpmn", shipping().replace("pack", "wrap"));
     sandbox.run(&["test"]).exits(0);
     sandbox.run(&["test", "--model", "new/s.bpmn"]).exits(2).says("no element `pack`");
 }
@@ -51,7 +65,8 @@ fn a_missing_or_cut_off_model_is_named() {
 
 #[test]
 fn settings_say_where_to_look_and_a_misspelt_one_is_an_error() {
-    let sandbox = Sandbox::new().file("m/s.bpmn", shipping()).file("old/s.bpmn", shipping()).file("t/a.test.yaml", PACKS);
+    let sandbox =
+        Sandbox::new().file("m/s.bpmn", shipping()).file("old/s.bpmn", shipping()).file("t/a.test.yaml", PACKS);
     let sandbox = sandbox.file("t/drafts/b.test.yaml", "").file("c.test.yaml", "");
     sandbox.write("runthrough.toml", "models = ['m/*.bpmn']\nsuites = ['t']\nexclude = ['t/drafts']");
     sandbox.run(&["test"]).exits(0);
@@ -73,11 +88,15 @@ fn app(entries: &[(&str, &str)]) -> Vec<u8> {
 
 #[test]
 fn an_app_archive_is_a_set_of_models() {
-    let bar = app(&[("app.json", "{}"), ("m/s.bpmn20.xml", &shipping()), ("o.bpmn", &order()), ("__MACOSX/._o.bpmn", "\0")]);
-    let sandbox = Sandbox::new().file("shop.bar", &bar).file("photos.zip", app(&[("a.png", "")])).file("a.test.yaml", PACKS);
+    let bar =
+        app(&[("app.json", "{}"), ("m/s.bpmn20.xml", &shipping()), ("o.bpmn", &order()), ("__MACOSX/._o.bpmn", "\0")]);
+    let sandbox =
+        Sandbox::new().file("shop.bar", &bar).file("photos.zip", app(&[("a.png", "")])).file("a.test.yaml", PACKS);
     sandbox.run(&["test"]).exits(0);
     sandbox.run(&["check"]).exits(0).says("shop.bar").never_says("photos.zip");
-    Outcome::of(sandbox.command(&["check"]).env("RUNTHROUGH_MAX_ARCHIVE_BYTES", "100")).exits(1).says("larger than 100 bytes");
+    Outcome::of(sandbox.command(&["check"]).env("RUNTHROUGH_MAX_ARCHIVE_BYTES", "100"))
+        .exits(1)
+        .says("larger than 100 bytes");
     sandbox.file("shop.bar", &bar[..bar.len() / 2]).run(&["check", "shop.bar"]).exits(1).says("cannot unpack");
 }
 

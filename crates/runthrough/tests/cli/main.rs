@@ -2,8 +2,17 @@
 
 mod bpmn;
 mod choreographies;
+mod bad_suites;
+mod checking;
+mod examples;
+mod expectations;
 mod finding;
 mod gherkin;
+mod init;
 mod letsflow;
 mod participants;
+mod pauses;
+mod reports;
+mod shop;
+mod steps;
 mod support;

@@ -65,7 +65,8 @@ fn junit_is_well_formed_and_counts_unusable_suites() {
     sandbox.run(&["test", "--junit", "out/junit.xml"]).exits(2);
     let file = runthrough_source::SourceFile::new("junit.xml", sandbox.read("out/junit.xml"));
     let document = runthrough_source::xml::parse(&file).unwrap();
-    let counts = ["tests", "failures", "errors", "skipped"].map(|name| document.root_element().attribute(name).unwrap());
+    let counts =
+        ["tests", "failures", "errors", "skipped"].map(|name| document.root_element().attribute(name).unwrap());
     assert_eq!(counts, ["4", "1", "1", "1"]);
     let failure = document.descendants().find(|node| node.has_tag_name("failure")).unwrap();
     assert_eq!(failure.parent().unwrap().attribute("name"), Some("Declined & <gone>"));
@@ -83,7 +84,8 @@ fn filters_and_tags_pick_scenarios() {
 
 #[test]
 fn only_skips_the_rest_and_is_an_error_in_ci() {
-    let sandbox = mixed().file("b.test.yaml", format!("{HEAD}scenarios: [{{name: a, only: true, steps: [{{start: order}}]}}]"));
+    let sandbox =
+        mixed().file("b.test.yaml", format!("{HEAD}scenarios: [{{name: a, only: true, steps: [{{start: order}}]}}]"));
     sandbox.run(&["test"]).exits(0).says("1 passed, 3 skipped");
     Outcome::of(sandbox.command(&["test"]).env("CI", "true")).exits(2).says("remove `only`").says("1 failed");
 }
@@ -92,7 +94,11 @@ fn only_skips_the_rest_and_is_an_error_in_ci() {
 fn too_little_coverage_fails_and_lists_what_is_missed() {
     let sandbox = mixed();
     sandbox.run(&["test", "-f", "Placed", "--min-coverage", "14"]).exits(0);
-    sandbox.run(&["test", "-f", "Placed", "--min-coverage", "15"]).exits(1).says("14.2% of the flows").says("verdict-pick");
+    sandbox
+        .run(&["test", "-f", "Placed", "--min-coverage", "15"])
+        .exits(1)
+        .says("14.2% of the flows")
+        .says("verdict-pick");
 }
 
 fn many_rows() -> Sandbox {
@@ -131,10 +137,17 @@ fn a_closed_pipe_ends_the_run_quietly() {
 #[test]
 fn watching_runs_again_when_a_model_changes() {
     let sandbox = mixed();
-    let mut child = sandbox.command(&["test", "--watch", "-f", "Declined"]).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let mut child = sandbox
+        .command(&["test", "--watch", "-f", "Declined"])
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
     let (sender, verdicts) = std::sync::mpsc::channel();
     let lines = BufReader::new(child.stdout.take().unwrap()).lines().map_while(Result::ok);
-    std::thread::spawn(move || lines.filter(|line| line.contains(" a.test.yaml: 1")).try_for_each(|line| sender.send(line)));
+    std::thread::spawn(move || {
+        lines.filter(|line| line.contains(" a.test.yaml: 1")).try_for_each(|line| sender.send(line))
+    });
     let next = || verdicts.recv_timeout(std::time::Duration::from_secs(60)).unwrap_or_default();
     let first = next();
     sandbox.write("order.bpmn", sandbox.read("order.bpmn").replace("${approved}", "${true}"));

@@ -233,8 +233,11 @@ impl<'s, 'r> Run<'s, 'r> {
         Failure::new(self.frame.place, message)
     }
 
-    fn fault(&mut self, fault: Fault) -> Failed {
+    fn fault(&mut self, mut fault: Fault) -> Failed {
         let at = fault.at;
+        if let Some((remedy, node)) = fault.remedy.as_mut().zip(at) {
+            *remedy = remedy.replace("ACTIVITY_ID", &self.catalog[node].id);
+        }
         let failure = self.located(Failure::of_fault(self.frame.place, fault), at);
         self.fail(failure)
     }

@@ -1,8 +1,8 @@
 //! Explaining a failure: the path, the reasons for it, and what waits now.
 
 use super::Run;
-use crate::{NodeRef, Situation, Step, listed};
-use runthrough_core::{Event, Exit, Name, NodeId, Offer, OfferKind, Status, View, What};
+use crate::{Action, NodeRef, Situation, Step, listed};
+use runthrough_core::{Event, Exit, Name, NodeId, NodeKind, Offer, OfferKind, Status, View, What};
 
 /// A long run is explained by its end.
 const MOST_NODES: usize = 60;
@@ -46,13 +46,19 @@ impl<'s> Run<'s, '_> {
     fn reasons(&self, undone: &[Event]) -> Vec<String> {
         let events = &self.record.trace.events;
         // Of several decisions only the last can be the one that failed.
-        let first = match self.current() {
-            None => self.record.account.steps.last().map_or(0, |step| step.first_event).min(events.len()),
-            Some(_) => 0,
+        let decide = self.record.account.steps.last().filter(|it| matches!(it.step.action, Action::Decide { .. }));
+        let (first, decided) =
+            (decide.map_or(0, |step| step.first_event), decide.is_some() || self.current().is_none());
+        // Within a process, the rule that came nearest matters only if none matched.
+        let has_match = |rule: NodeId| {
+            events.iter().chain(undone).any(|event| matches!(event.what, What::Matched(it) if it.model == rule.model))
         };
         let standing = events.iter().enumerate().skip(first);
         let notes = standing.chain(undone.iter().map(|event| (events.len(), event))).rev();
         let notes = notes.filter_map(|(position, event)| match &event.what {
+            What::Note(Some(rule), note) if self.catalog[*rule].kind == NodeKind::Rule => {
+                (decided || !has_match(*rule)).then(|| self.reason(None, note, position))
+            }
             What::Note(node, note) => Some(self.reason(*node, note, position)),
             _ => None,
         });
@@ -117,7 +123,7 @@ impl<'s> Run<'s, '_> {
         let steps = &self.record.account.steps;
         let mut index = steps.iter().rposition(|result| result.first_event <= event)?;
         // An event that follows a `before` or `after` belongs to the step that has it.
-        while matches!(steps[index].step.action, crate::Action::Expect(_))
+        while matches!(steps[index].step.action, Action::Expect(_))
             && let Some(outer) = steps[..index].iter().rposition(|result| result.depth < steps[index].depth)
         {
             index = outer;

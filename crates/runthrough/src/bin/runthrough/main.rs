@@ -1,6 +1,7 @@
 //! The `runthrough` command. Each subcommand is a file beside this one.
 
 mod check;
+mod init;
 mod output;
 mod test;
 mod watch;
@@ -26,6 +27,8 @@ enum Command {
     Test(test::Arguments),
     /// Read models and suites without running them; list their faults and what needs a mock
     Check(check::Arguments),
+    /// Write the settings, and a first suite that passes for each model; nothing is overwritten
+    Init(init::Arguments),
     /// Print the JSON Schema of suites, for editors
     Schema,
 }
@@ -41,6 +44,7 @@ fn main() -> ExitCode {
     let status = runthrough_project::parallel::with_deep_stack(|| match command {
         Command::Test(arguments) => test::run(&arguments, output),
         Command::Check(arguments) => check::run(&arguments, output),
+        Command::Init(arguments) => init::run(&arguments, output),
         Command::Schema => output::print_json(&runthrough_scenario::schema()).map(|()| 0),
     });
     ExitCode::from(status.unwrap_or_else(|error| {
