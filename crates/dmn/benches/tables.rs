@@ -49,9 +49,16 @@ impl Context for Given {
 fn model(rules: usize, dialect: Option<Dialect>) -> String {
     let is_flowable = dialect == Some(Dialect::Flowable);
     let number = if dialect == Some(Dialect::Camunda7) { "integer" } else { "number" };
+    // Flowable has no intervals: its tables name the input twice.
+    let amount =
+        format!(r#"<input id="a"><inputExpression typeRef="{number}"><text>amount</text></inputExpression></input>"#);
+    let amount = amount.repeat(if is_flowable { 2 } else { 1 });
     let rule = |index: usize| {
         let (low, high) = (index / CATEGORIES * 100, index / CATEGORIES * 100 + 100);
-        let band = if is_flowable { format!("${{amount ge {low} and amount lt {high}}}") } else { format!("[{low}..{high})") };
+        let band = match is_flowable {
+            true => format!("&gt;= {low}</text></inputEntry><inputEntry><text>&lt; {high}"),
+            false => format!("[{low}..{high})"),
+        };
         format!(
             r#"<rule id="r{index}"><inputEntry><text>{band}</text></inputEntry>
             <inputEntry><text>"category {}"</text></inputEntry><outputEntry><text>{index}</text></outputEntry></rule>"#,
@@ -61,8 +68,7 @@ fn model(rules: usize, dialect: Option<Dialect>) -> String {
     format!(
         r#"<definitions xmlns="https://www.omg.org/spec/DMN/20191111/MODEL/" id="bands" name="bands" namespace="bands">
         <decision id="band" name="band"><decisionTable id="table" hitPolicy="UNIQUE">
-        <input id="a"><inputExpression typeRef="{number}"><text>amount</text></inputExpression></input>
-        <input id="c"><inputExpression typeRef="string"><text>category</text></inputExpression></input>
+        {amount}<input id="c"><inputExpression typeRef="string"><text>category</text></inputExpression></input>
         <output id="o" name="band" typeRef="{number}"/>{}</decisionTable></decision></definitions>"#,
         (0..rules).map(rule).collect::<String>()
     )
@@ -70,7 +76,8 @@ fn model(rules: usize, dialect: Option<Dialect>) -> String {
 
 /// Nanoseconds an evaluation in the best of many short rounds, each of which aims at every rule.
 fn ours(rules: usize, dialect: Option<Dialect>) -> f64 {
-    let (decisions, problems) = Decisions::read(&[&SourceFile::new("bands.dmn", model(rules, dialect))], dialect, ModelId(0));
+    let (decisions, problems) =
+        Decisions::read(&[&SourceFile::new("bands.dmn", model(rules, dialect))], dialect, ModelId(0));
     assert_eq!(problems, []);
     let aimed_at = |rule: usize| {
         let amount = Value::Int((rule / CATEGORIES * 100 + 50) as i32);
@@ -81,7 +88,8 @@ fn ours(rules: usize, dialect: Option<Dialect>) -> f64 {
     while start.elapsed() < Duration::from_secs(1) {
         let round = Instant::now();
         for rule in (0..rules).cycle().take(1000) {
-            let decided = decisions.evaluate(ModelId(0), black_box(&mut inputs[rule]), false, &mut |what| drop(black_box(what)));
+            let decided =
+                decisions.evaluate(ModelId(0), black_box(&mut inputs[rule]), false, &mut |what| drop(black_box(what)));
             assert_eq!(decided.unwrap().result().as_f64(), Some(rule as f64));
         }
         best = best.min(round.elapsed());

@@ -10,6 +10,7 @@ mod graph;
 mod hit_policy;
 mod model;
 mod read;
+mod sieve;
 mod table;
 
 pub use decided::Decided;

@@ -1,7 +1,9 @@
 //! A decision table, and which of its rules match. Flowable matches in its own way.
 
 use crate::cell::{Cell, Code};
+use crate::flowable::forms::Shortcut;
 use crate::model::{Declared, Vendor};
+use crate::sieve::Sieve;
 use crate::{camunda7, explain};
 use runthrough_core::{ModelId, Name, NodeId, Value, Vars, What};
 use runthrough_feel::ast::Tests;
@@ -25,6 +27,7 @@ pub(crate) struct Table {
     pub rules: Vec<Rule>,
     /// Whether no rule reads a variable or can fail, so that unneeded rules may be passed over.
     pub is_constant: bool,
+    pub sieve: Option<Sieve>,
     /// Flowable's `forceDMN11`: an aggregation takes equal outputs once.
     pub aggregates_distinct: bool,
 }
@@ -73,6 +76,8 @@ pub(crate) struct Rule {
     pub node: u32,
     pub line: u32,
     pub conditions: Vec<Cell>,
+    /// In a Flowable table, one for each condition.
+    pub shortcuts: Vec<Option<Shortcut>>,
     pub conclusions: Vec<Cell>,
     /// Filled on first use if the conclusions are constant.
     pub fixed: OnceLock<Row>,
@@ -155,8 +160,10 @@ impl Table {
         let one_will_do = self.policy == HitPolicy::First && (self.is_constant || self.vendor == Vendor::Standard);
         let mut hits = Hits::new();
         machine.spend(self.rules.len() / 8)?;
-        for (index, rule) in self.rules.iter().enumerate() {
-            if self.matches(rule, inputs, machine)? {
+        let candidates = self.sieve.as_ref().map(|sieve| sieve.candidates(inputs));
+        for position in 0..candidates.as_ref().map_or(self.rules.len(), SmallVec::len) {
+            let index = candidates.as_ref().map_or(position, |candidates| candidates[position]);
+            if self.matches(&self.rules[index], inputs, machine)? {
                 hits.push(index);
                 if one_will_do {
                     break;

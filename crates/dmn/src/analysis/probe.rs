@@ -92,8 +92,7 @@ impl Probe<'_> {
     }
 
     fn with_stack<T>(&self, variables: Vars, work: impl FnOnce(&mut Stack<'_>) -> Result<T, Thrown>) -> Option<T> {
-        let mut stack = Stack { variables: &mut Vars::new(), context: &mut Given(variables) };
-        stack.prepare(self.table).and_then(|()| work(&mut stack)).ok()
+        work(&mut Stack::new(self.table, &mut Vars::new(), &mut Given(variables))).ok()
     }
 
     /// Whether this column's value can be chosen apart from the others'.

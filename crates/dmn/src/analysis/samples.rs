@@ -2,9 +2,10 @@
 
 use crate::cell::{Cell, Code};
 use crate::flowable;
+use crate::flowable::forms::{self, constant};
 use runthrough_core::{DAY_NANOS, Day, SECOND_NANOS, Temporal, Time, Value, Zone};
-use runthrough_feel::ast::{Expr, Tests};
-use runthrough_feel::{Flavour, Number, Syntax};
+use runthrough_feel::Number;
+use runthrough_feel::ast::Tests;
 use std::sync::Arc;
 
 /// The values that a cell compares its input with; `None` if it does more than that.
@@ -12,7 +13,7 @@ pub(super) fn named_by(cell: &Cell, input: &str) -> Option<Vec<Value>> {
     match &cell.code {
         Code::Empty => Some(Vec::new()),
         Code::Tests(tests) => named_in(tests),
-        Code::Juel(expression) => named_in_juel(expression.text(), input),
+        Code::Juel(_) => named_in_juel(forms::body(cell)?, input),
         _ => None,
     }
 }
@@ -24,15 +25,6 @@ pub(super) fn named_in(tests: &Tests) -> Option<Vec<Value>> {
 
 /// The forms that Flowable's editor writes: `input > 5`, and `collection:anyOf('"a", "b"', input)`.
 fn named_in_juel(text: &str, input: &str) -> Option<Vec<Value>> {
-    let text = text.strip_prefix(['#', '$'])?.strip_prefix('{')?.strip_suffix('}')?.trim();
-    let single_quoted = |text: &str| {
-        Some(text.trim().strip_prefix('\'')?.strip_suffix('\'')?.to_owned())
-            .filter(|inner| !inner.contains(['\'', '\\']))
-    };
-    let constant = |text: &str| match Syntax::new(Flavour::Standard).expression(text) {
-        Ok(Expr::Literal(value)) => Some(value),
-        _ => single_quoted(text).map(Value::from),
-    };
     if let Some((_, arguments)) =
         text.strip_prefix("collection:").and_then(|call| call.strip_suffix(')')?.split_once('('))
     {
@@ -45,10 +37,10 @@ fn named_in_juel(text: &str, input: &str) -> Option<Vec<Value>> {
                 .collect(),
         );
     }
-    let rest = text.strip_prefix(input)?.trim_start();
-    let operand = ["==", "!=", "<=", ">=", "<", ">"].iter().find_map(|operator| rest.strip_prefix(operator))?.trim();
+    let (_, operand) = forms::comparison(text, input)?;
     match operand.strip_prefix("date:toDate(").and_then(|call| call.strip_suffix(')')) {
         Some(day) => Some(vec![constant(day)?.as_str()?.parse::<Time>().ok()?.into()]),
+        None if operand == "null" => Some(Vec::new()),
         None => Some(vec![constant(operand)?]),
     }
 }

@@ -1,5 +1,6 @@
 //! The `date:` and `collection:` functions of Flowable's tables. `None` stands for an exception.
 
+use super::stack::{is_big_integer, widened};
 use runthrough_core::{Day, Period, Time, Value};
 use runthrough_java::to_text;
 
@@ -119,9 +120,7 @@ fn like(value: &Value, model: Option<&Value>) -> Option<Value> {
         Some(Value::Long(_)) => text.parse::<i64>().ok().into(),
         Some(Value::Double(_)) => text.parse::<f64>().ok().into(),
         Some(Value::Bool(_)) => text.eq_ignore_ascii_case("true").into(),
-        Some(Value::Object(object)) if object.type_name() == "java.math.BigInteger" => {
-            text.parse::<i64>().map_or(Value::Null, |whole| super::stack::widened(whole.into()))
-        }
+        Some(model) if is_big_integer(model) => text.parse::<i64>().map_or(Value::Null, |whole| widened(whole.into())),
         _ => value,
     })
 }

@@ -1,6 +1,7 @@
 //! Evaluates as Flowable does: each cell is a JUEL condition of its own, over one set of variables
 //! that outputs write to.
 
+pub(crate) mod forms;
 mod functions;
 mod stack;
 
@@ -15,29 +16,14 @@ use crate::{Decisions, explain};
 use runthrough_core::{Name, Time, Value, Vars};
 use runthrough_feel::Machine;
 use runthrough_java::{Context, Thrown, to_text};
+use smallvec::{SmallVec, smallvec};
 use std::sync::Arc;
+
+/// The outputs of each rule that gave any, with its index.
+type Results = SmallVec<[(usize, Row); 2]>;
 
 fn failure<T>(message: impl Into<String>) -> Result<T, Thrown> {
     Err(Thrown::Exception(message.into()))
-}
-
-/// The JUEL that Flowable makes of an input entry.
-pub(crate) fn condition_text(input: &str, is_date_or_number: bool, entry: &str) -> String {
-    let entry = ["date:toDate", "date:subtractDate", "date:addDate", "date:now"]
-        .into_iter()
-        .zip(["fn_date", "fn_subtractDate", "fn_addDate", "fn_now"])
-        .fold(entry.to_owned(), |entry, (new, old)| entry.replace(old, new));
-    let has_operator = entry.len() >= 2 && ["==", "!=", "<", ">"].iter().any(|operator| entry.starts_with(operator));
-    match () {
-        () if is_wrapped(&entry) => entry,
-        () if entry.starts_with('.') && !is_date_or_number => format!("#{{{input}{entry}}}"),
-        () if has_operator => format!("#{{{input} {entry}}}"),
-        () => format!("#{{{input} == {entry}}}"),
-    }
-}
-
-pub(crate) fn is_wrapped(text: &str) -> bool {
-    (text.contains("#{") || text.contains("${")) && text.contains('}')
 }
 
 pub(crate) fn decide<'a>(
@@ -53,7 +39,7 @@ pub(crate) fn decide<'a>(
     let Kind::Service(_, service) = &element.kind else {
         return Ok(Decided {
             element,
-            answer: Answer::Table(table(index)?, rows(table(index)?, &mut variables, machine)?),
+            answer: Answer::Table(table(index)?, rows(table(index)?, &mut variables, false, machine)?),
         });
     };
     let (mut members, later): (Vec<usize>, Vec<usize>) = service
@@ -68,7 +54,7 @@ pub(crate) fn decide<'a>(
         if !members.contains(&member) {
             return failure(format!("Required decision {} is not available", decisions.elements[member].key));
         }
-        results.push((member, rows(table(member)?, &mut variables, machine)?));
+        results.push((member, rows(table(member)?, &mut variables, true, machine)?));
     }
     let of = |output: &usize| results.iter().find(|(member, _)| member == output).map(|(_, rows)| rows.clone());
     let outputs = service.outputs.iter().map(|output| Ok((table(*output)?, of(output).unwrap_or_default())));
@@ -94,10 +80,18 @@ pub(crate) fn evaluate(cell: &Cell, stack: &mut Stack<'_>) -> Result<Value, Thro
     }
 }
 
-pub(crate) fn matching(table: &Table, stack: &mut Stack<'_>, hits: &mut Hits) -> Result<(), Thrown> {
+fn matching(table: &Table, stack: &mut Stack<'_>, hits: &mut Hits) -> Result<(), Thrown> {
+    // Null where the input is more than a variable, which no shortcut takes.
+    let mut given = Inputs::new();
+    for input in &table.inputs {
+        let name = &input.expression.text;
+        let is_variable = !name.is_empty() && name.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
+        given.push(if is_variable { stack.given(name)?.into() } else { Value::Null });
+    }
     'rules: for (index, rule) in table.rules.iter().enumerate().filter(|(_, rule)| !rule.conditions.is_empty()) {
-        for cell in &rule.conditions {
-            if !accepts(cell, stack)? {
+        for ((cell, shortcut), value) in rule.conditions.iter().zip(&rule.shortcuts).zip(&given) {
+            let verdict = shortcut.as_ref().and_then(|shortcut| shortcut.verdict(value));
+            if verdict == Some(false) || (verdict.is_none() && !accepts(cell, stack)?) {
                 continue 'rules;
             }
         }
@@ -111,7 +105,7 @@ pub(crate) fn matching(table: &Table, stack: &mut Stack<'_>, hits: &mut Hits) ->
     Ok(())
 }
 
-fn rows(table: &Table, variables: &mut Vars, machine: &mut Machine<'_>) -> Result<Rows, Thrown> {
+fn rows(table: &Table, shared: &mut Vars, in_service: bool, machine: &mut Machine<'_>) -> Result<Rows, Thrown> {
     if table.rules.is_empty() {
         return failure("no rules present in table");
     }
@@ -120,28 +114,33 @@ fn rows(table: &Table, variables: &mut Vars, machine: &mut Machine<'_>) -> Resul
         return failure("HitPolicy: COLLECT has aggregation and needs one output of type number");
     }
     let mut hits = Hits::new();
-    let mut stack = Stack { variables, context: machine.context };
-    stack.prepare(table)?;
+    let mut stack = Stack::new(table, shared, machine.context);
     matching(table, &mut stack, &mut hits)?;
     if machine.explain {
         let shown = |input: &Cell| input.calls().is_empty().then(|| evaluate(input, &mut stack).ok()).flatten().into();
         let inputs: Inputs = table.inputs.iter().map(|input| &input.expression).map(shown).collect();
         explain::table(table, &inputs, &hits, machine, &mut |machine, cell, _| {
-            accepts(cell, &mut Stack { variables, context: machine.context })
+            accepts(cell, &mut Stack::new(table, shared, machine.context))
         });
     }
     if table.policy == HitPolicy::Unique && hits.len() > 1 {
         return failure(format!("HitPolicy UNIQUE violated: {} of {} match", Table::rules_named(&hits), table.owner));
     }
-    let mut stack = Stack { variables, context: machine.context };
-    let mut results: Vec<(usize, Row)> = Vec::new();
+    let mut stack = Stack::new(table, shared, machine.context);
+    let mut results = Results::new();
     for hit in in_hash_order(&hits) {
         let row = conclude(table, hit, &mut stack)?;
+        if hits.len() > 1 {
+            row.iter().try_for_each(|(name, value)| stack.store(name, value.clone()))?;
+        }
         results.extend((!row.is_empty()).then_some((hit, row)));
     }
+    let last = results.last().map(|(_, row)| row.clone()).filter(|_| in_service && table.policy == HitPolicy::Priority);
     let rows = apply_policy(table, results, &mut hits)?;
-    if table.policy != HitPolicy::Priority {
-        rows.iter().for_each(|row| variables.merge(row));
+    if in_service {
+        stack.prepare()?;
+        // Under PRIORITY, later tables see the last rule's outputs and not the winner's.
+        rows.iter().chain(&last).for_each(|row| stack.share(row));
     }
     table.credit(&hits, machine);
     Ok(rows)
@@ -156,9 +155,12 @@ fn in_hash_order(hits: &Hits) -> Hits {
 }
 
 pub(crate) fn conclude(table: &Table, rule: usize, stack: &mut Stack<'_>) -> Result<Row, Thrown> {
+    let rule = &table.rules[rule];
+    if let Some(row) = rule.fixed.get() {
+        return Ok(row.clone());
+    }
     let mut row = Vars::new();
-    for (output, cell) in table.outputs.iter().zip(&table.rules[rule].conclusions).filter(|(_, cell)| !cell.is_empty())
-    {
+    for (output, cell) in table.outputs.iter().zip(&rule.conclusions).filter(|(_, cell)| !cell.is_empty()) {
         let value = evaluate(cell, stack)?;
         let Some(value) = typed(&value, &output.declared.text) else {
             let (name, wanted) = (&output.name, &output.declared.text);
@@ -167,7 +169,11 @@ pub(crate) fn conclude(table: &Table, rule: usize, stack: &mut Stack<'_>) -> Res
         stack.store(&output.name, value.clone())?;
         row.insert(output.name.clone(), value);
     }
-    Ok(Arc::new(row))
+    let row = Arc::new(row);
+    if rule.conclusions.iter().all(|cell| cell.is_empty() || forms::body(cell).and_then(forms::constant).is_some()) {
+        _ = rule.fixed.set(row.clone());
+    }
+    Ok(row)
 }
 
 fn typed(value: &Value, wanted: &str) -> Option<Value> {
@@ -175,9 +181,7 @@ fn typed(value: &Value, wanted: &str) -> Option<Value> {
         (_, Value::Null) => return None,
         ("string", _) => to_text(value).into(),
         ("boolean", _) => to_text(value).eq_ignore_ascii_case("true").into(),
-        ("number", whole @ (Value::Int(_) | Value::Long(_))) if matches!(value, Value::Object(object) if object.type_name() == "java.math.BigInteger") => {
-            Value::Long(whole.as_i64()?)
-        }
+        ("number", whole) if stack::is_big_integer(value) => Value::Long(whole.as_i64()?),
         ("number", number) => number.as_f64().or_else(|| to_text(value).trim().parse().ok())?.into(),
         ("date", Value::Date(time)) => (*time).into(),
         ("date", _) => to_text(value).parse::<Time>().ok()?.into(),
@@ -195,7 +199,7 @@ pub(crate) fn rank(table: &Table, row: &Row) -> Option<Vec<Option<usize>>> {
     Some(ranks.collect::<Vec<_>>()).filter(|ranks| !ranks.is_empty())
 }
 
-fn apply_policy(table: &Table, mut results: Vec<(usize, Row)>, hits: &mut Hits) -> Result<Rows, Thrown> {
+fn apply_policy(table: &Table, mut results: Results, hits: &mut Hits) -> Result<Rows, Thrown> {
     match table.policy {
         HitPolicy::Any if results.iter().any(|(_, row)| *row != results[0].1) => {
             return failure(format!("HitPolicy ANY violated: {} of {} match", Table::rules_named(hits), table.owner));
@@ -225,7 +229,7 @@ fn apply_policy(table: &Table, mut results: Vec<(usize, Row)>, hits: &mut Hits) 
                 _ => numbers.into_iter().reduce([|a, b| a + b, f64::min, f64::max][aggregation as usize]),
             };
             let name: Name = table.outputs[0].name.clone();
-            results = vec![(0, Arc::new(Vars::from_iter([(name, total.into())])))];
+            results = smallvec![(0, Arc::new(Vars::from_iter([(name, total.into())])))];
         }
         _ => {}
     }

@@ -6,9 +6,13 @@ use runthrough_core::{Dialect, Lent, Time, Value, Vars};
 use runthrough_java::{BigDecimal, BigInt, Context, Thrown, Val};
 
 pub(crate) struct Stack<'a> {
-    /// The caller's variables that have been read, and the outputs so far.
-    pub variables: &'a mut Vars,
-    pub context: &'a mut dyn Context,
+    table: &'a Table,
+    /// What earlier tables of the same service have left; it hides the caller's variables.
+    shared: &'a mut Vars,
+    /// The variables that JUEL has read, and this table's outputs so far.
+    own: Vars,
+    is_prepared: bool,
+    context: &'a mut dyn Context,
 }
 
 /// Flowable turns whole numbers into `BigInteger`, and doubles into `BigDecimal`.
@@ -21,26 +25,46 @@ pub(super) fn widened(value: Value) -> Value {
     }
 }
 
-impl Stack<'_> {
+pub(super) fn is_big_integer(value: &Value) -> bool {
+    matches!(value, Value::Object(object) if object.type_name() == "java.math.BigInteger")
+}
+
+impl<'a> Stack<'a> {
+    pub fn new(table: &'a Table, shared: &'a mut Vars, context: &'a mut dyn Context) -> Stack<'a> {
+        Stack { table, shared, own: Vars::new(), is_prepared: false, context }
+    }
+
+    /// A variable as it was given.
+    pub fn given(&mut self, name: &str) -> Result<Option<Value>, Thrown> {
+        self.shared.get(name).cloned().map_or_else(|| self.context.lookup(name), |value| Ok(Some(value)))
+    }
+
     /// A missing boolean input is false, and each output starts with a value of its type.
-    pub fn prepare(&mut self, table: &Table) -> Result<(), Thrown> {
-        for input in table.inputs.iter().filter(|input| input.declared.text == "boolean") {
-            if self.lookup(&input.expression.text)?.is_none() {
-                self.variables.insert(input.expression.text.clone(), false.into());
+    pub fn prepare(&mut self) -> Result<(), Thrown> {
+        if std::mem::replace(&mut self.is_prepared, true) {
+            return Ok(());
+        }
+        for input in self.table.inputs.iter().filter(|input| input.declared.text == "boolean") {
+            if self.given(&input.expression.text)?.is_none() {
+                self.shared.insert(input.expression.text.clone(), false.into());
             }
         }
-        for output in &table.outputs {
-            if self.lookup(&output.name)?.is_none_or(|value| value.is_null()) {
+        for output in &self.table.outputs {
+            if self.given(&output.name)?.is_none_or(|value| value.is_null()) {
                 let start = match output.declared.text.as_str() {
                     "number" => Value::Double(0.0),
                     "date" => self.now().into(),
                     _ => "".into(),
                 };
-                self.variables.insert(output.name.clone(), start);
+                self.shared.insert(output.name.clone(), start);
             }
         }
-        *self.variables = self.variables.iter().map(|(name, value)| (name.clone(), widened(value.clone()))).collect();
         Ok(())
+    }
+
+    /// Leaves a row's outputs for the service's later tables.
+    pub fn share(&mut self, row: &Vars) {
+        self.shared.merge(row);
     }
 }
 
@@ -58,16 +82,17 @@ impl Context for Stack<'_> {
     }
 
     fn lookup(&mut self, name: &str) -> Result<Option<Value>, Thrown> {
-        if let Some(value) = self.variables.get(name) {
+        if let Some(value) = self.own.get(name) {
             return Ok(Some(value.clone()));
         }
-        let value = self.context.lookup(name)?.map(widened);
-        self.variables.extend(value.clone().map(|value| (name, value)));
+        self.prepare()?;
+        let value = self.given(name)?.map(widened);
+        self.own.extend(value.clone().map(|value| (name, value)));
         Ok(value)
     }
 
     fn store(&mut self, name: &str, value: Value) -> Result<(), Thrown> {
-        self.variables.insert(name.into(), value);
+        self.own.insert(name.into(), value);
         Ok(())
     }
 

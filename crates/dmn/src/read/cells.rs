@@ -3,7 +3,7 @@
 use super::Reader;
 use super::item_definitions::defined;
 use crate::cell::{Cell, Code};
-use crate::flowable;
+use crate::flowable::forms;
 use crate::model::Vendor;
 use runthrough_feel::Syntax;
 use runthrough_feel::ast::Tests;
@@ -97,7 +97,7 @@ impl<'a> Reader<'a> {
     pub(super) fn flowable_cell(&mut self, node: Node<'a, 'a>, what: &str, source: Option<String>) -> Cell {
         let text = text(node);
         let added =
-            |source: &str| if flowable::is_wrapped(&text) { 0 } else { source.len().saturating_sub(text.len() + 1) };
+            |source: &str| if forms::is_wrapped(&text) { 0 } else { source.len().saturating_sub(text.len() + 1) };
         self.compiled(node, &text, what, source.map_or(Ok(Code::Empty), |source| juel(&source, added(&source))))
     }
 

@@ -4,8 +4,9 @@ use super::cells::text;
 use super::vendor::extension;
 use super::{Reader, name};
 use crate::cell::{Cell, Code};
-use crate::flowable;
+use crate::flowable::forms::{self, Shortcut};
 use crate::model::{Declared, Vendor};
+use crate::sieve::Sieve;
 use crate::table::{Aggregation, HitPolicy, Input, Output, Rule, Table};
 use runthrough_core::{CodeKind, ModelId, NodeKind, Outline, format_name};
 use runthrough_feel::Type;
@@ -49,6 +50,7 @@ impl<'a> Reader<'a> {
             outputs,
             rules: Vec::new(),
             is_constant: false,
+            sieve: None,
             aggregates_distinct: node.parent().and_then(|decision| extension(decision, "forceDMN11")) == Some("true"),
         };
         self.check_outputs(node, &table);
@@ -56,8 +58,16 @@ impl<'a> Reader<'a> {
             let rule = self.rule(rule, &table, outline);
             table.rules.push(rule);
         }
+        let lacks_id =
+            |part: &Node| matches!(part.tag_name().name(), "input" | "output" | "rule") && !part.has_attribute("id");
+        if let Some(part) = xml::elements(node).find(lacks_id).filter(|_| table.vendor == Vendor::Camunda7) {
+            let message =
+                format!("this `{}` has no id, so Camunda 7 will not deploy the model", part.tag_name().name());
+            self.report(Severity::Warning, part, message, "give every input, output and rule an id");
+        }
         let cells = || table.rules.iter().flat_map(|rule| rule.conditions.iter().chain(&rule.conclusions));
         table.is_constant = cells().all(Cell::is_constant) && table.rules.iter().all(|rule| fits_columns(rule, &table));
+        table.sieve = Sieve::new(&table.rules, table.inputs.len());
         table
     }
 
@@ -192,8 +202,7 @@ impl<'a> Reader<'a> {
             conditions.push(if table.vendor == Vendor::Flowable {
                 let is_date_or_number = matches!(input.declared.text.as_str(), "date" | "number");
                 let source = Some(text(entry)).filter(|text| !matches!(text.as_str(), "" | "-"));
-                let source =
-                    source.map(|text| flowable::condition_text(&input.expression.text, is_date_or_number, &text));
+                let source = source.map(|text| forms::condition_text(&input.expression.text, is_date_or_number, &text));
                 self.flowable_cell(entry, &what(), source)
             } else {
                 self.cell(entry, &what, true)
@@ -206,7 +215,7 @@ impl<'a> Reader<'a> {
                 self.flowable_cell(
                     entry,
                     &what(),
-                    source.map(|text| if flowable::is_wrapped(&text) { text } else { format!("#{{{text}}}") }),
+                    source.map(|text| if forms::is_wrapped(&text) { text } else { format!("#{{{text}}}") }),
                 )
             } else {
                 self.cell(entry, &what, false)
@@ -222,7 +231,9 @@ impl<'a> Reader<'a> {
             trigger: None,
             line: self.line(node),
         });
-        Rule { node: index, line: self.line(node), conditions, conclusions, fixed: OnceLock::new() }
+        let columns = conditions.iter().zip(&table.inputs).filter(|_| table.vendor == Vendor::Flowable);
+        let shortcuts = columns.map(|(cell, input)| Shortcut::of(cell, &input.expression.text)).collect();
+        Rule { node: index, line: self.line(node), conditions, shortcuts, conclusions, fixed: OnceLock::new() }
     }
 
     /// Lists the application's code that a cell calls. In FEEL, only Camunda 7 can call any.

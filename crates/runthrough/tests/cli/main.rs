@@ -6,6 +6,7 @@ mod bad_suites;
 mod checking;
 mod examples;
 mod expectations;
+mod decisions;
 mod finding;
 mod gherkin;
 mod init;
