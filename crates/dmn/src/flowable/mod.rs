@@ -14,7 +14,7 @@ use crate::model::Kind;
 use crate::table::{Aggregation, HitPolicy, Hits, Inputs, Row, Rows, Table};
 use crate::{Decisions, explain};
 use runthrough_core::{Name, Time, Value, Vars};
-use runthrough_feel::Machine;
+use runthrough_feel::{Machine, Number};
 use runthrough_java::{Context, Thrown, to_text};
 use smallvec::{SmallVec, smallvec};
 use std::sync::Arc;
@@ -181,7 +181,12 @@ fn typed(value: &Value, wanted: &str) -> Option<Value> {
         (_, Value::Null) => return None,
         ("string", _) => to_text(value).into(),
         ("boolean", _) => to_text(value).eq_ignore_ascii_case("true").into(),
-        ("number", whole) if stack::is_big_integer(value) => Value::Long(whole.as_i64()?),
+        ("number", whole)
+            if stack::is_big_integer(value)
+                && let Some(whole) = Number::of(whole).and_then(Number::to_i64) =>
+        {
+            Value::Long(whole)
+        }
         ("number", number) => number.as_f64().or_else(|| to_text(value).trim().parse().ok())?.into(),
         ("date", Value::Date(time)) => (*time).into(),
         ("date", _) => to_text(value).parse::<Time>().ok()?.into(),

@@ -15,6 +15,12 @@ fn cells_are_juel_and_numbers_come_out_as_doubles() {
 }
 
 #[test]
+fn whole_inputs_give_a_long_that_does_not_overflow_an_int() {
+    let model = Model::table(FLOWABLE, "FIRST", "n: number => out: number\n- => n * n");
+    assert_eq!(model.decide("{n: 100000}").result(), Value::Long(10_000_000_000));
+}
+
+#[test]
 fn a_missing_boolean_is_false_and_an_output_starts_at_zero() {
     let model = Model::table(FLOWABLE, "COLLECT", "b: boolean => total: number\nfalse => total + 1\n- => total + 10");
     assert_eq!(model.answer("{}"), "[1, 11]");
