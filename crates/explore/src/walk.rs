@@ -4,14 +4,18 @@ use crate::clues::Clues;
 use crate::guess::{Guess, Site};
 use runthrough_core::{
     Answer, Catalog, Command, Delivery, Detail, Engine, Entry, Event, Fault, FaultKind, InstanceId, Mocks, ModelId,
-    ModelKind, Name, NodeId, NodeKind, Offer, OfferKind, Outcome, Platform, Setup, Status, Time, Trigger, Users, Value,
-    Vars, Verb, What,
+    ModelKind, Moment, Name, NodeId, NodeKind, Offer, OfferKind, Outcome, Platform, Setup, Status, Stop, Time, Trigger,
+    Users, Value, Vars, Verb, What,
 };
 use rustc_hash::FxHashSet;
 
 const MOST_MOVES: usize = 200;
 /// A loop that counts never repeats a state, so it is left after this many moves that reach nothing new.
 const MOST_IDLE_MOVES: usize = 15;
+/// In one move.
+const MOST_GATEWAYS: usize = 150;
+const CIRCLE: &str = "it goes round in a circle";
+const INTERRUPTION: u8 = 3;
 
 #[derive(Debug, Clone)]
 pub struct Walk {
@@ -78,8 +82,11 @@ impl From<Fault> for Obstacle {
 pub(crate) fn walk(platform: &dyn Platform, clues: &Clues, model: ModelId, guess: &Guess) -> Walk {
     let (catalog, users) = (platform.catalog(), Users::default());
     let mocks = guess.mocks(catalog, clues);
-    let setup = Setup { clock: Time::START, mocks: &mocks, users: &users, stops: &[], detail: Detail::Path };
-    let mut walker = Walker { catalog, clues, guess, moves: Vec::new(), useful: (0, Vec::new()), log: Log::default() };
+    let gateways = catalog.nodes().filter(|(_, node)| node.kind == NodeKind::Gateway);
+    let stops: &[Stop] = &gateways.map(|(node, _)| Stop { node, moment: Moment::Before }).collect::<Vec<_>>();
+    let setup = Setup { clock: Time::START, mocks: &mocks, users: &users, stops, detail: Detail::Path };
+    let mut walker =
+        Walker { catalog, clues, guess, stops, moves: Vec::new(), useful: (0, Vec::new()), log: Log::default() };
     let ending = platform.open(setup).map_err(Obstacle::from).and_then(|mut engine| walker.drive(&mut *engine, model));
     let Walker { mut moves, useful: (useful, waiting), log, .. } = walker;
     let ending = ending.unwrap_or_else(|obstacle| {
@@ -93,6 +100,7 @@ struct Walker<'a> {
     catalog: &'a Catalog,
     clues: &'a Clues,
     guess: &'a Guess,
+    stops: &'a [Stop],
     moves: Vec<Move>,
     /// How many moves lead up to the last that reached something new, and what waited then.
     useful: (usize, Vec<NodeId>),
@@ -160,8 +168,7 @@ impl Walker<'_> {
             let uses = |offer: &Offer| self.moves.iter().filter(|it| it.node == Some(offer.node)).count();
             let has_time = self.moves.len() < MOST_MOVES && self.moves.len() < self.useful.0 + MOST_IDLE_MOVES;
             let Some((_, offer)) = open.min_by_key(|(rank, offer)| (uses(offer), *rank)).filter(|_| has_time) else {
-                let reason =
-                    if offers.is_empty() { "nothing can happen any more" } else { "it goes round in a circle" };
+                let reason = if offers.is_empty() { "nothing can happen any more" } else { CIRCLE };
                 return Err(Obstacle::new(None, reason));
             };
             tried.insert((state, offer.node));
@@ -175,15 +182,31 @@ impl Walker<'_> {
             self.log.carrier = self.moves.len();
             next.command.data = self.guess.data(self.clues, Site::Move(self.moves.len()));
         }
-        let mut apply = |command: &Command| match engine.apply(command, &mut |it| self.log.record(self.catalog, it))? {
-            Outcome::Refused(refusal) => Err(Obstacle::new(refusal.at.or(next.node), refusal.reason)),
-            Outcome::Done(result) => Ok(result),
-            Outcome::Paused(_) => Ok(None),
-        };
-        let result = apply(&next.command)?;
-        apply(&Verb::Settle.into())?;
+        let result = self.come_to_rest(engine, &next)?;
         self.moves.push(next);
         self.log.incident.take().map_or(Ok(result), Err)
+    }
+
+    /// Pausing at each gateway shows an endless loop long before the engine's own limit would.
+    fn come_to_rest(&mut self, engine: &mut dyn Engine, next: &Move) -> Result<Option<Value>, Obstacle> {
+        let (settle, resume) = (Verb::Settle.into(), Verb::Resume { skip: false }.into());
+        let (mut command, mut result, mut gateways) = (&next.command, None, 0);
+        loop {
+            engine.pausing().map_or(Ok(()), |pausing| pausing.arm(self.stops))?;
+            command = match engine.apply(command, &mut |event| self.log.record(self.catalog, event))? {
+                Outcome::Refused(refusal) => return Err(Obstacle::new(refusal.at.or(next.node), refusal.reason)),
+                Outcome::Done(_) if command.verb == Verb::Settle => return Ok(result),
+                Outcome::Done(decided) => {
+                    result = result.or(decided);
+                    &settle
+                }
+                Outcome::Paused(_) if gateways == MOST_GATEWAYS => return Err(Obstacle::new(None, CIRCLE)),
+                Outcome::Paused(_) => {
+                    gateways += 1;
+                    &resume
+                }
+            };
+        }
     }
 
     fn opening(&self, model: ModelId) -> Move {
@@ -227,8 +250,6 @@ impl Walker<'_> {
         })
     }
 }
-
-const INTERRUPTION: u8 = 3;
 
 fn answer(offer: &Offer, root: InstanceId) -> Move {
     let (verb, name, delivery) = match offer.kind.clone() {
