@@ -47,7 +47,7 @@ impl Guess {
     pub fn mocks(&self, catalog: &Catalog, clues: &Clues) -> Mocks {
         let output = |data: Vars| {
             let output = data.iter().map(|(name, value)| (name.clone(), Given::Value(value.clone())));
-            vec![Turn { when: Vec::new(), after: None, reply: Reply::Output(output.collect()) }]
+            vec![Turn { when: Vec::new(), after: None, delay: None, reply: Reply::Output(output.collect()) }]
         };
         let mut mocks = Mocks::default();
         for outline in &catalog.models {
