@@ -28,6 +28,8 @@ pub struct View {
     pub incidents: Vec<Incident>,
     /// The life cycle states of a case's plan items.
     pub states: Vec<(InstanceId, NodeId, &'static str)>,
+    /// Only with [`Detail::Explained`](crate::Detail): why plan items are in their states, for people.
+    pub reasons: Vec<(InstanceId, NodeId, String)>,
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -134,6 +134,10 @@ impl Surroundings for Around<'_> {
         callers.last().unwrap_or(instance)
     }
 
+    fn variables(&self, instance: InstanceId) -> Option<Vars> {
+        self.get(instance)?.variables(0)
+    }
+
     fn payload(&self, key: &str, data: &Vars) -> Step<Vars> {
         self.models.registry.payload(key, data)
     }

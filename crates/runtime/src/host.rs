@@ -95,6 +95,9 @@ pub trait Surroundings {
     /// The root of this instance's family.
     fn root(&self, instance: InstanceId) -> InstanceId;
 
+    /// The own variables of an instance other than the running one.
+    fn variables(&self, instance: InstanceId) -> Option<Vars>;
+
     /// The payload of an event of Flowable's registry, as its definition types it.
     fn payload(&self, key: &str, data: &Vars) -> Step<Vars>;
 }

@@ -4,6 +4,7 @@
 //! understands. A notation works on one instance at a time, reaches the rest of the world through a
 //! [`Host`], and leaves what is to happen next in a [`Plan`].
 
+mod activity;
 mod digest;
 mod expr;
 mod form;
@@ -21,6 +22,7 @@ mod variable_scope;
 mod vendor;
 mod wait;
 
+pub use activity::*;
 pub use digest::*;
 pub use expr::*;
 pub use form::*;

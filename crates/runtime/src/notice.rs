@@ -66,6 +66,8 @@ pub struct Callee {
     pub instance: InstanceId,
     pub business_key: Option<Name>,
     pub vars: Arc<Vars>,
+    /// It is a case that an exit criterion has ended.
+    pub is_terminated: bool,
 }
 
 /// Something that looks for a catching event, outwards from where it happened.

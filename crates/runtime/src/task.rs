@@ -6,7 +6,9 @@ use runthrough_source::xml::{self, Node};
 
 #[derive(Debug, Clone, Default)]
 pub struct TaskDefinition {
-    name: Option<Expr>,
+    pub name: Option<Expr>,
+    /// A name or description that cannot be evaluated is an exception in Flowable too, as in its cases.
+    pub is_strict: bool,
     pub assignee: Option<Expr>,
     pub candidate_users: Vec<Expr>,
     pub candidate_groups: Vec<Expr>,
@@ -56,7 +58,8 @@ impl TaskDefinition {
         task
     }
 
-    fn read_attributes(reading: &mut Reading<'_>, element: Node<'_, '_>) -> TaskDefinition {
+    /// All but the listeners.
+    pub fn read_attributes(reading: &mut Reading<'_>, element: Node<'_, '_>) -> TaskDefinition {
         let mut list = |name| match reading.attribute(element, name) {
             Some(text) => split_list(text).into_iter().map(|item| reading.expression(element, item)).collect(),
             None => Vec::new(),
@@ -71,6 +74,7 @@ impl TaskDefinition {
         details.extend(reading.child_expression(element, "documentation").map(|text| ("description".into(), text)));
         TaskDefinition {
             name: reading.plain_expression(element, "name"),
+            is_strict: false,
             assignee: reading.vendor_expression(element, "assignee"),
             candidate_users,
             candidate_groups,
@@ -105,6 +109,7 @@ impl TaskDefinition {
     }
 
     pub fn set_detail(&mut self, name: &str, value: Expr) {
+        self.details.retain(|(known, _)| known != name);
         self.details.push((name.into(), value));
     }
 
@@ -113,7 +118,7 @@ impl TaskDefinition {
         let flowable = context.dialect() == Dialect::Flowable;
         // Flowable keeps the text of a name or description that it cannot evaluate.
         let lenient = |expression: &Expr, context: &mut dyn Context| match expression.text(context) {
-            Err(crate::Thrown::Exception(_)) if flowable => Ok(Some(expression.source.clone())),
+            Err(crate::Thrown::Exception(_)) if flowable && !self.is_strict => Ok(Some(expression.source.clone())),
             other => other,
         };
         if let Some(name) = &self.name {

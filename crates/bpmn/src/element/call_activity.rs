@@ -3,10 +3,10 @@
 use super::error_event::map_exception;
 use super::multi_instance::is_loop_counter;
 use crate::model::{Call, Element};
-use crate::run::{Run, instance_id};
+use crate::run::Run;
 use crate::state::TokenId;
 use runthrough_core::{Dialect, Entry, ModelKind, Vars};
-use runthrough_runtime::{Beginning, Callee, Job, Notice, Placement, Raised, RaisedKind, Step};
+use runthrough_runtime::{Beginning, Callee, Job, Notice, Placement, Raised, RaisedKind, Step, instance_id};
 use std::sync::Arc;
 
 impl<'r> Run<'r> {
@@ -117,6 +117,6 @@ impl<'r> Run<'r> {
             self.set_variable(token, name.clone(), value.clone());
         }
         let (instance, business_key) = (self.host.instance, self.ledger.business_key.clone());
-        self.take_outputs(token, call, &Callee { instance, business_key, vars: Arc::new(output) })
+        self.take_outputs(token, call, &Callee { instance, business_key, vars: Arc::new(output), is_terminated: false })
     }
 }

@@ -44,17 +44,11 @@ impl<'r> Run<'r> {
     }
 
     fn task(&self, serial: u32) -> Option<&Arc<Task>> {
-        if let WaitKind::Task(task) = &self.ledger.waits.get(serial)?.kind { Some(task) } else { None }
+        self.ledger.waits.task(serial)
     }
 
     fn task_serial(&self, token: TokenId) -> Option<u32> {
         self.token(token).waits.iter().copied().find(|serial| self.task(*serial).is_some())
-    }
-
-    fn replace_task(&mut self, serial: u32, task: Task) {
-        if let Some(wait) = self.ledger.waits.get_mut(serial) {
-            wait.kind = WaitKind::Task(Arc::new(task));
-        }
     }
 
     pub(crate) fn task_id(&self, token: TokenId) -> Name {
@@ -80,12 +74,10 @@ impl<'r> Run<'r> {
             let mut seen = self.seen(token).during(event).with_task(&mut task);
             let (notified, completes) = (listener.notify(&mut seen), seen.completes_task);
             let notified = notified.map(|mut vars| {
-                if let Some(assignee) = listener.result_variable.is_none().then(|| vars.remove("assignee")).flatten() {
-                    task.assignee = assignee.as_str().map(Name::from);
-                }
+                listener.assign(&mut task, &mut vars);
                 self.set_variables(token, &vars);
             });
-            self.replace_task(serial, task);
+            self.ledger.waits.replace_task(serial, task);
             if event == "delete" {
                 notified?;
             } else if !self.guard(token, notified)? {
@@ -160,21 +152,12 @@ impl<'r> Run<'r> {
 
     /// Assigns the task to the acting user, if there is one; false if the task is gone afterwards.
     fn claim(&mut self, token: TokenId, serial: u32) -> Step<bool> {
-        let (Some(actor), Some(task)) = (&self.host.ambient.actor, self.task(serial)) else { return Ok(true) };
-        match &task.assignee {
-            Some(assignee) if assignee == actor => Ok(true),
-            Some(_) => {
-                let status = if self.process.dialect == Dialect::Camunda7 { 500 } else { 409 };
-                self.host
-                    .refuse(status, format!("Task '{}' is already claimed by someone else.", self.node_of(token).id))
-            }
-            None => {
-                self.replace_task(serial, Task { assignee: Some(actor.clone()), ..Task::clone(task) });
-                let updates = self.process.dialect == Dialect::Camunda7;
-                Ok((!updates || self.notify_task(token, serial, "update")?)
-                    && self.notify_task(token, serial, "assignment")?)
-            }
+        let id = &self.node_of(token).id;
+        if !self.host.claim(&mut self.ledger.waits, serial, id, self.process.dialect)? {
+            return Ok(true);
         }
+        let updates = self.process.dialect == Dialect::Camunda7;
+        Ok((!updates || self.notify_task(token, serial, "update")?) && self.notify_task(token, serial, "assignment")?)
     }
 
     fn complete_task(&mut self, token: TokenId, serial: u32) -> Step {

@@ -3,8 +3,8 @@
 use super::context::{CALLEE, EXECUTION, EXTERNAL_TASK, OVERLAY, Seen, TASK};
 use crate::model::Node;
 use crate::state::{ROOT, Role};
-use runthrough_core::{Dialect, InstanceId, Lent, Name, Value, Vars, format_name};
-use runthrough_runtime::{Step, WaitKind, task_method, to_text, unknown_method};
+use runthrough_core::{Dialect, Lent, Name, Value, Vars, format_name};
+use runthrough_runtime::{Step, WaitKind, instance_id, task_method, to_text, unknown_method};
 
 impl Seen<'_, '_> {
     pub(super) fn object_method(&mut self, object: Lent, method: &str, args: &[Value]) -> Step<Value> {
@@ -127,10 +127,6 @@ impl Seen<'_, '_> {
 
 fn lent(token: u32) -> Value {
     Value::Lent(Lent { kind: EXECUTION, id: token })
-}
-
-pub(crate) fn instance_id(instance: InstanceId) -> Value {
-    format_name!("instance-{}", instance.0 + 1).into()
 }
 
 /// The little of a model element that scripts read.

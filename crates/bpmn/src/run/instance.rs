@@ -158,7 +158,7 @@ impl Run<'_> {
 
     pub(crate) fn as_callee(&self) -> Callee {
         let (instance, business_key) = (self.host.instance, self.ledger.business_key.clone());
-        Callee { instance, business_key, vars: self.state.locals(ROOT).into() }
+        Callee { instance, business_key, vars: self.state.locals(ROOT).into(), is_terminated: false }
     }
 
     /// A `set` step.

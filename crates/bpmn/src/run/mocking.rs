@@ -3,8 +3,8 @@
 use super::Run;
 use crate::model::{Element, Work};
 use crate::state::{Phase, TokenId};
-use runthrough_core::{Answer, Fault, FaultKind, Reply, Vars};
-use runthrough_runtime::{Job, Step, Thrown, TurnId, WaitKind, resolve};
+use runthrough_core::{Answer, Vars};
+use runthrough_runtime::{Job, Step, Thrown, TurnId, Wait, answer_of};
 
 impl Run<'_> {
     /// Lets the node's mock do its work, if it has one. The mock also sees `given`.
@@ -17,19 +17,16 @@ impl Run<'_> {
     }
 
     fn consult(&mut self, token: TokenId, given: &Vars) -> Step<Option<TurnId>> {
-        let binding = &self.node_of(token).binding;
-        let Some(mock) = self.host.mock_of(binding) else { return Ok(None) };
-        let mut vars = self.state.visible(token);
-        vars.merge(given);
-        self.host.consult(mock, binding, vars).map(Some)
+        self.host.ask(&self.node_of(token).binding, || {
+            let mut vars = self.state.visible(token);
+            vars.merge(given);
+            vars
+        })
     }
 
     fn postpones(&mut self, token: TokenId, turn: TurnId) -> Step<bool> {
-        let Some(delay) = self.host.turn(turn).after else { return Ok(false) };
-        let due = self.host.ambient.now.plus(delay).ok_or_else(|| {
-            Fault::new(FaultKind::Limit, "the mock's delay ends after the year 9999").remedy("shorten its `after`")
-        })?;
-        self.wait_here(token, WaitKind::Job { due, job: Job::Reply(turn) });
+        let Some(job) = self.host.delay(turn)? else { return Ok(false) };
+        self.wait_here(token, job);
         Ok(true)
     }
 
@@ -45,22 +42,13 @@ impl Run<'_> {
     }
 
     pub(super) fn reply(&mut self, token: TokenId, turn: TurnId) -> Step {
-        let offered = self.token(token).waits.iter().copied().find(|serial| {
-            let kind = self.ledger.waits.get(*serial).map(|wait| &wait.kind);
-            matches!(kind, Some(WaitKind::Task(_) | WaitKind::Worker(_) | WaitKind::Receive))
-        });
-        let (answer, data) = match &self.host.turn(turn).reply {
-            Reply::Output(output) => (Answer::Complete, resolve(output, &mut self.seen(token))?),
-            Reply::Throw { code, with } => {
-                (Answer::Throw { code: code.clone(), reason: None }, resolve(with, &mut self.seen(token))?)
+        let takes_answers = |serial: &u32| self.ledger.waits.get(*serial).is_some_and(Wait::takes_answers);
+        let offered = self.token(token).waits.iter().copied().find(takes_answers);
+        let Some((answer, data)) = answer_of(&self.host.turn(turn).reply, &mut self.seen(token))? else {
+            if offered.is_none() {
+                self.await_trigger(token, self.node_of(token).trigger())?;
             }
-            Reply::Fail(reason) => (Answer::Fail { reason: reason.clone() }, Vars::new()),
-            Reply::Wait => {
-                if offered.is_none() {
-                    self.await_trigger(token, self.node_of(token).trigger())?;
-                }
-                return Ok(());
-            }
+            return Ok(());
         };
         match (offered, &answer) {
             (Some(serial), _) => self.answer(serial, &answer, data, false),

@@ -12,8 +12,6 @@ mod mocking;
 mod variables;
 mod waits;
 
-pub(crate) use execution::instance_id;
-
 use crate::model::{Node, Process};
 use crate::state::{State, Token, TokenId};
 use runthrough_runtime::{Host, Ledger, Notice, Plan, Step, Thrown, WaitKind, Work};

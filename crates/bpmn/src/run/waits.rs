@@ -3,12 +3,9 @@
 use super::Run;
 use crate::model::Element;
 use crate::state::{Phase, Role, TokenId};
-use runthrough_core::{Answer, Fault, FaultKind, Name, Vars, What};
-use runthrough_runtime::{Job, Step, Thrown, WaitKind, attempts};
+use runthrough_core::{Answer, Vars};
+use runthrough_runtime::{ATTEMPTS, Job, Step, Thrown, WaitKind, attempts, cannot};
 use std::sync::Arc;
-
-/// How often a job runs, unless its activity has a retry cycle.
-const ATTEMPTS: u32 = 3;
 
 impl Run<'_> {
     #[inline]
@@ -53,10 +50,7 @@ impl Run<'_> {
 
     /// Turns a wait into an incident.
     pub fn give_up(&mut self, serial: u32, reason: String) {
-        let Some(wait) = self.ledger.waits.get_mut(serial) else { return };
-        let incident = What::Incident(self.process.node_id(wait.node), Name::from(&reason));
-        wait.failure = Some(Arc::new(reason));
-        self.host.emit(incident);
+        self.host.give_up(self.ledger, serial, reason);
     }
 
     /// How often the job or timer with this serial runs before it becomes an incident.
@@ -123,14 +117,6 @@ impl Run<'_> {
     }
 
     pub(crate) fn cannot(&self, token: TokenId, answer: &Answer) -> Thrown {
-        let verb = match answer {
-            Answer::Complete => "be completed",
-            Answer::Claim => "be claimed",
-            Answer::Fail { .. } => "fail",
-            Answer::Throw { .. } => "end in an error",
-            Answer::Escalate { .. } => "escalate",
-        };
-        let message = format!("`{}` cannot {verb} in {}", self.node_of(token).id, self.process.dialect);
-        Fault::new(FaultKind::Misuse, message).remedy("use a step or mock that fits this kind of activity").into()
+        cannot(&self.node_of(token).id, answer, self.process.dialect)
     }
 }
