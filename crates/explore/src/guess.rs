@@ -1,6 +1,6 @@
 //! The data and mocks that one walk is made with.
 
-use crate::clues::{Choices, Clues, Root};
+use crate::clues::{Choices, Clues, Role, Root};
 use runthrough_core::{BeanTurn, Catalog, CodeKind, Given, Mocks, Name, NodeId, Reply, Turn, Vars, format_name};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
@@ -8,6 +8,8 @@ pub(crate) struct Guess {
     pub inputs: Vec<Input>,
     /// Activities that the model could run, but for which no data was found.
     pub mocked: Vec<NodeId>,
+    /// Where to begin, if nothing gets a walk away from the start.
+    pub from: Option<NodeId>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -31,16 +33,14 @@ impl Guess {
     /// The same with this input in the place of any for its root and site.
     pub fn with(&self, input: Input) -> Guess {
         let mut guess = self.clone();
-        match guess.inputs.iter_mut().find(|it| (it.root, it.site) == (input.root, input.site)) {
-            Some(existing) => *existing = input,
-            None => guess.inputs.push(input),
-        }
+        guess.inputs.retain(|it| (it.root, it.site) != (input.root, input.site));
+        guess.inputs.push(input);
         guess
     }
 
     pub fn data(&self, clues: &Clues, site: Site) -> Vars {
         let inputs = self.inputs.iter().filter(|input| input.site == site);
-        inputs.map(|input| (clues.name(input.root).0.clone(), clues.value(input.root, &input.choices))).collect()
+        inputs.map(|input| (clues.name(input.root).clone(), clues.value(input.root, &input.choices))).collect()
     }
 
     /// A mock for all code that needs one, and for all that this guess adds.
@@ -64,7 +64,8 @@ impl Guess {
             mocks.tasks.insert(reference(catalog, node), output(self.data(clues, Site::Mock(node))));
         }
         let chosen = self.data(clues, Site::Bean);
-        for (root, (key, _)) in clues.all_roots().map(|root| (root, clues.name(root))).filter(|(_, name)| name.1) {
+        for root in clues.all_roots().filter(|root| clues.role(*root) == Role::Bean) {
+            let key = clues.name(root);
             let result = chosen.get(key).cloned().unwrap_or_else(|| clues.value(root, &Choices::new()));
             mocks.beans.insert(key.clone(), vec![BeanTurn { args: None, result: result.into() }]);
         }

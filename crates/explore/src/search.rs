@@ -1,10 +1,11 @@
 //! The search for one long walk to an end: best first, changing one thing at a time.
 
-use crate::clues::{Choices, Clues, Root};
+use crate::clues::{Choices, Clues, Role, Root};
 use crate::guess::{Guess, Input, Site};
 use crate::walk::{Ending, Obstacle, Visit, Walk, walk};
+use runthrough_core::NodeKind::{Call, ReceiveTask, Task, UserTask, WorkerTask};
 use runthrough_core::{CodeKind, ModelId, NodeId, Platform};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -18,16 +19,16 @@ const COSTLY: usize = 125;
 /// The longest walk found that reaches an end; failing that, the one that gets furthest.
 pub fn first_walk(platform: &dyn Platform, clues: &Clues, model: ModelId) -> Walk {
     let mut search = Search { platform, clues, model, walks: 0, tried: FxHashSet::default(), best: None };
-    let mut furthest = search.attempt(Guess::default());
-    loop {
-        furthest = search.climb(furthest);
-        // Only where no data helps does a mock take the place of what the model could run.
-        let Some(node) = search.culprit(&furthest).filter(|_| search.walks < MOST_WALKS) else { break };
-        let mut guess = furthest.guess.clone();
-        guess.mocked.push(node);
-        furthest = search.attempt(guess);
+    let furthest = search.mend(Guess::default());
+    let nodes = platform.catalog().nodes().filter(|(id, node)| id.model == model && node.parent.is_none());
+    let activities = nodes.filter(|(_, it)| matches!(it.kind, UserTask | WorkerTask | ReceiveTask | Task | Call));
+    for (node, _) in activities.filter(|(node, _)| furthest.walk.visits.iter().all(|visit| visit.node != *node)) {
+        if search.walks >= MOST_WALKS || search.best.as_ref().is_some_and(|best| !best.walk.moves.is_empty()) {
+            break;
+        }
+        search.mend(Guess { from: Some(node), ..Guess::default() });
     }
-    let best = search.best.take().unwrap_or(furthest);
+    let best = search.best.take().filter(|best| !best.walk.moves.is_empty()).unwrap_or(furthest);
     search.simplified(best).walk.clone()
 }
 
@@ -73,6 +74,18 @@ impl Search<'_> {
         attempt
     }
 
+    /// Returns the attempt that got furthest from this guess.
+    fn mend(&mut self, mut guess: Guess) -> Rc<Attempt> {
+        loop {
+            let start = self.attempt(guess);
+            let furthest = self.climb(start);
+            // Only where no data helps does a mock take the place of what the model could run.
+            let Some(node) = self.culprit(&furthest).filter(|_| self.walks < MOST_WALKS) else { return furthest };
+            guess = furthest.guess.clone();
+            guess.mocked.push(node);
+        }
+    }
+
     /// Changes data until that has got no further for a while; returns the attempt that got furthest.
     fn climb(&mut self, start: Rc<Attempt>) -> Rc<Attempt> {
         let height = |it: &Attempt| (it.reach, it.obstacle().is_none());
@@ -99,7 +112,8 @@ impl Search<'_> {
     /// The guesses to try next, the likeliest first.
     fn changes(&self, attempt: &Attempt) -> Vec<Guess> {
         let (guess, suspects) = (&attempt.guess, self.suspects(attempt));
-        let is_given = |root: Root| self.clues.name(root).1 || guess.inputs.iter().any(|input| input.root == root);
+        let is_given =
+            |root: Root| self.clues.role(root) == Role::Bean || guess.inputs.iter().any(|input| input.root == root);
         let mut changes = Vec::new();
         // One expression may lack several variables, and the engine names only the first.
         if let Some((_, first)) = suspects.first() {
@@ -135,20 +149,24 @@ impl Search<'_> {
     /// The variables and beans that may have led the walk as it went, each with where it could come in.
     fn suspects(&self, attempt: &Attempt) -> Vec<(Root, Vec<Site>)> {
         let (visits, catalog) = (&attempt.walk.visits, self.platform.catalog());
-        let sites = |root: Root, carrier: usize, before: &[Visit]| match self.clues.name(root).1 {
-            true => vec![Site::Bean],
-            false => {
-                let mock = before.iter().rfind(|visit| visit.is_mocked).map(|visit| Site::Mock(visit.node));
-                [Site::Move(carrier)].into_iter().chain(mock).chain([Site::Move(0)]).collect()
-            }
+        let sites = |root: Root, carrier: usize, before: &[Visit]| {
+            let mock = before.iter().rfind(|visit| visit.is_mocked).map(|visit| Site::Mock(visit.node));
+            let (this_move, start) = (Some(Site::Move(carrier)), Some(Site::Move(0)));
+            let sites = match self.clues.role(root) {
+                Role::Bean => [Some(Site::Bean), None, None],
+                Role::SourceOf(_) if before.last().is_some_and(|it| it.is_mocked) => [mock, this_move, start],
+                _ => [this_move, mock, start],
+            };
+            sites.into_iter().flatten().collect()
         };
         let mut suspects = Vec::new();
         let carrier = attempt.walk.carrier;
         if let Some(obstacle) = attempt.obstacle() {
             let words: FxHashSet<_> = obstacle.reason.split(|it: char| !it.is_alphanumeric() && it != '_').collect();
             let here = obstacle.at.map_or(&[][..], |at| self.clues.read_at(&catalog[at].id));
-            let named =
-                self.clues.all_roots().filter(|root| self.clues.name(*root).0.split('.').all(|it| words.contains(it)));
+            let is_named = |root: &Root| self.clues.name(*root).split('.').all(|word| words.contains(word));
+            let is_own = |root: &Root| !matches!(self.clues.role(*root), Role::SourceOf(_)) || here.contains(root);
+            let named = self.clues.all_roots().filter(is_named).filter(is_own);
             suspects.extend(named.chain(here.iter().copied()).map(|root| (root, sites(root, carrier, visits))));
         }
         for (index, visit) in visits.iter().enumerate().rev() {
@@ -161,6 +179,12 @@ impl Search<'_> {
         suspects.extend(self.clues.read_anywhere().iter().map(|root| (*root, sites(*root, carrier, visits))));
         let mut seen = FxHashSet::default();
         suspects.retain(|(root, _)| seen.insert(*root));
+        // What a mapping copies over a variable matters more than any value that the variable had before.
+        let order: FxHashMap<Root, usize> = suspects.iter().map(|(root, _)| *root).zip(0..).collect();
+        suspects.sort_by_key(|(root, _)| match self.clues.role(*root) {
+            Role::SourceOf(target) => (order.get(&target).map_or(order[root], |it| order[root].min(*it)), 0),
+            _ => (order[root], 1),
+        });
         suspects
     }
 

@@ -67,6 +67,16 @@ pub(crate) struct Visit {
     pub is_mocked: bool,
 }
 
+impl Walk {
+    /// The activity at which it begins, if that is not the start.
+    pub fn begins_at(&self) -> Option<NodeId> {
+        match &self.moves.first()?.command.verb {
+            Verb::Start { entry: Entry::Before(nodes), .. } => nodes.first().copied(),
+            _ => None,
+        }
+    }
+}
+
 impl Obstacle {
     fn new(at: Option<NodeId>, reason: impl Into<String>) -> Obstacle {
         Obstacle { at, reason: reason.into(), is_costly: false }
@@ -213,9 +223,11 @@ impl Walker<'_> {
         let outline = &self.catalog[model];
         let starts = outline.nodes.iter().filter(|node| node.kind == NodeKind::StartEvent && node.parent.is_none());
         let business_key = self.clues.needs_business_key.then(|| Name::new_static("key-1"));
+        let entry = self.guess.from.map_or(Entry::Default, |node| Entry::Before(vec![node]));
         let plain = |verb, command| (verb, outline.key.clone(), command);
-        let start = plain("start", Verb::Start { model, entry: Entry::Default, business_key: business_key.clone() });
-        let triggered = starts.clone().filter(|_| starts.clone().all(|node| node.trigger.is_some()));
+        let start = plain("start", Verb::Start { model, entry, business_key: business_key.clone() });
+        let triggered =
+            starts.clone().filter(|_| self.guess.from.is_none() && starts.clone().all(|node| node.trigger.is_some()));
         let delivery = triggered.filter_map(|node| match node.trigger.clone()? {
             Trigger::Message(Some(name)) => {
                 let (business_key, correlation_key) = (business_key.clone(), None);

@@ -24,8 +24,12 @@ pub fn suite_body(catalog: &Catalog, walk: &Walk, skip: Option<&str>) -> String 
     lines.extend(["scenarios:".to_owned(), format!("  - name: {}", scalar(&title(catalog, walk)))]);
     lines.extend(skip.map(|reason| format!("    skip: {}", scalar(&one_line(reason)))));
     lines.push("    steps:".to_owned());
-    walk.moves.iter().for_each(|it| step(catalog, it, &mut lines));
     let named = |node: &NodeId| scalar(&reference(catalog, *node));
+    for (index, it) in walk.moves.iter().enumerate() {
+        step(catalog, it, &mut lines);
+        let from = walk.begins_at().filter(|_| index == 0);
+        lines.extend(from.map(|node| format!("        from: [{}] # No way from the start was found.", named(&node))));
+    }
     match &walk.ending {
         Ending::Decided(result) => lines.push(format!("        result: {}", value(result))),
         Ending::Ended(end) => {

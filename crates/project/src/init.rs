@@ -51,7 +51,7 @@ pub struct FirstSuite {
 pub enum Reach {
     /// Its scenario passes, and runs to an end.
     End,
-    /// Its scenario passes, but stops early for this reason.
+    /// Its scenario passes, but leaves out the start or the end for this reason.
     Partway(String),
     /// No scenario that passes was found; the one written is skipped, for this reason.
     Nowhere(String),
@@ -169,6 +169,7 @@ impl Project {
         let reach = match (&walk.ending, replay(file, &body, set)) {
             (Ending::Stuck(obstacle, _), Ok(())) if !walk.moves.is_empty() => Reach::Partway(obstacle.reason.clone()),
             (Ending::Stuck(obstacle, _), _) => Reach::Nowhere(obstacle.reason.clone()),
+            (_, Ok(())) if walk.begins_at().is_some() => Reach::Partway("no way from the start was found".into()),
             (_, Ok(())) => Reach::End,
             (_, Err(reason)) => Reach::Nowhere(reason),
         };

@@ -1,7 +1,7 @@
 //! What a piece of code reads, and how it uses that. This only guesses; the engine is the judge.
 
 use super::tokens::{Token, tokens};
-use super::{Clues, Root, UnknownId};
+use super::{Clues, Role, Root, UnknownId};
 use Token::{Literal, Sign, Word};
 use runthrough_core::{Name, Value, format_name};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -13,6 +13,10 @@ const KEYWORDS: &str = "and or not eq ne lt gt le ge empty div mod if then else 
     instance of def var let const new function import try catch throw while it this println print \
     execution task connector delegateTask caseExecution planItemInstance authenticatedUserId loopCounter \
     nrOfInstances nrOfActiveInstances nrOfCompletedInstances";
+
+pub(super) fn is_keyword(word: &str) -> bool {
+    KEYWORDS.split_whitespace().any(|keyword| keyword == word)
+}
 
 pub(super) struct Scanner<'a> {
     clues: &'a mut Clues,
@@ -80,14 +84,14 @@ impl<'a> Scanner<'a> {
             _ => (None, 0),
         };
         if let Some(key) = key {
-            let root = self.clues.root(key, true);
+            let root = self.clues.root(key, Role::Bean);
             return Some((self.note_root(root), self.after_call(open)));
         }
         let Word(name) = self.tokens[at] else { return None };
         let is_prefix = matches!(self.tokens[at + 1..], [Sign(":"), Word(_), Sign("("), ..]);
         let unknown = match self.locals.get(name) {
             Some(alias) => (*alias)?,
-            None if is_prefix || KEYWORDS.split_whitespace().any(|it| it == name) => return None,
+            None if is_prefix || is_keyword(name) => return None,
             None => self.variable(Name::new(name)),
         };
         Some((unknown, at + 1))
@@ -100,7 +104,7 @@ impl<'a> Scanner<'a> {
                 element
             }
             None => {
-                let root = self.clues.root(name, false);
+                let root = self.clues.root(name, Role::Variable);
                 self.note_root(root)
             }
         }

@@ -18,11 +18,19 @@ use unknown::Unknown;
 /// A variable or a bean, by its position among all of them.
 pub(crate) type Root = usize;
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Role {
+    Variable,
+    /// Its name is a key of `beans`.
+    Bean,
+    /// A mapping copies it to this variable, so it must look like that one.
+    SourceOf(Root),
+}
+
 #[derive(Debug, Default)]
 pub struct Clues {
     unknowns: Vec<Unknown>,
-    /// By name, and whether it is a key of `beans`.
-    roots: IndexMap<(Name, bool), UnknownId>,
+    roots: IndexMap<(Name, Role), UnknownId>,
     bean_keys: FxHashSet<Name>,
     /// The element variables of multi-instance activities, each with its collection.
     elements: FxHashMap<Name, (Root, UnknownId)>,
@@ -43,7 +51,7 @@ impl Clues {
         for key in beans.filter(|code| code.kind == CodeKind::Bean && code.needs_mock).filter_map(|it| it.keys.first())
         {
             clues.bean_keys.insert(key.clone());
-            clues.root(key.clone(), true);
+            clues.root(key.clone(), Role::Bean);
         }
         let flows = catalog.models.iter().flat_map(|outline| &outline.flows).map(|flow| flow.id.as_str());
         let ids: FxHashSet<&str> = catalog.nodes().map(|(_, node)| node.id.as_str()).chain(flows).collect();
@@ -58,6 +66,10 @@ impl Clues {
                 }
             }
         }
+        for (_, bean) in clues.roots.iter().filter(|((_, role), _)| *role == Role::Bean) {
+            // A result that nothing looks at is best left null.
+            clues.unknowns[*bean].hint([Value::Null]);
+        }
         clues.unknowns.iter_mut().for_each(Unknown::list_candidates);
         clues
     }
@@ -71,7 +83,10 @@ impl Clues {
             let text = xml::text(element);
             let attributes = element.attributes().filter(|it| it.name() != "name" || name == "message");
             let places = attributes.map(|it| (it.name(), it.value())).chain([(name, text.as_str())]);
-            let roots: Vec<_> = places.flat_map(|(place, text)| self.read_text(element, place, text)).collect();
+            let roots: Vec<_> = match self.read_copy(element, &text) {
+                Some(source) => vec![source],
+                None => places.flat_map(|(place, text)| self.read_text(element, place, text)).collect(),
+            };
             let is_rule = |it: &Node<'_, '_>| it.tag_name().name() == "rule";
             let owner =
                 element.ancestors().find(|it| !is_rule(it) && it.attribute("id").is_some_and(|id| ids.contains(id)));
@@ -83,6 +98,24 @@ impl Clues {
                 self.read_at.entry(id.into()).or_default().extend(&roots);
             }
         }
+    }
+
+    /// The source of a mapping that only copies one variable to another.
+    fn read_copy(&mut self, mapping: Node<'_, '_>, text: &str) -> Option<Root> {
+        let (source, target) = match mapping.tag_name().name() {
+            "inputParameter" | "outputParameter" if text.contains("${") => (text, mapping.attribute("name")?),
+            "in" | "out" | "input" | "output" => {
+                (mapping.attribute("source").or(mapping.attribute("sourceExpression"))?, mapping.attribute("target")?)
+            }
+            _ => return None,
+        };
+        let source = source.trim().trim_start_matches(['$', '#', '=']).trim_start_matches('{').trim_end_matches('}');
+        let [Token::Word(source)] = tokens(source)[..] else { return None };
+        if self.elements.contains_key(source) || code::is_keyword(source) {
+            return None;
+        }
+        let target = self.root(target.into(), Role::Variable);
+        Some(self.roots.insert_full((source.into(), Role::SourceOf(target)), self.unknown_of(target)).0)
     }
 
     /// Reads an attribute's value or an element's text; `place` is the name of either.
@@ -155,8 +188,8 @@ impl Clues {
         }
     }
 
-    fn root(&mut self, name: Name, is_bean: bool) -> Root {
-        let entry = self.roots.entry((name, is_bean));
+    fn root(&mut self, name: Name, role: Role) -> Root {
+        let entry = self.roots.entry((name, role));
         let root = entry.index();
         entry.or_insert_with(|| fresh(&mut self.unknowns));
         root
@@ -177,8 +210,15 @@ impl Clues {
         self.roots[root]
     }
 
-    /// The name, and whether it is a key of `beans`.
-    pub(crate) fn name(&self, root: Root) -> &(Name, bool) {
+    pub(crate) fn name(&self, root: Root) -> &Name {
+        &self.key(root).0
+    }
+
+    pub(crate) fn role(&self, root: Root) -> Role {
+        self.key(root).1
+    }
+
+    fn key(&self, root: Root) -> &(Name, Role) {
         self.roots.get_index(root).expect("a root that these clues gave").0
     }
 

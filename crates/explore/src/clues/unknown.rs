@@ -77,7 +77,7 @@ impl Unknown {
         self.candidates = wrappings.iter().copied().map(Candidate::Composite).collect();
         let any = [Value::text("example"), true.into(), false.into(), 1.into(), Value::Null, Value::list([])];
         let rare = [Value::list([Value::text("example")]), Vars::new().into(), Time::START.into(), Value::text("PT1H")];
-        let rare = rare.into_iter().filter(|_| self.hints.is_empty() && wrappings.is_empty());
+        let rare = rare.into_iter().filter(|_| self.hints.iter().all(Value::is_null) && wrappings.is_empty());
         for value in self.hints.iter().cloned().chain(any).chain(rare).map(Candidate::Value) {
             if !self.candidates.contains(&value) {
                 self.candidates.push(value);

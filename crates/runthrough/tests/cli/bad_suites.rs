@@ -84,6 +84,18 @@ fn a_scenario_that_would_do_less_than_it_seems_to_is_refused() {
 }
 
 #[test]
+fn a_listener_cannot_be_told_to_wait() {
+    let elements = r#"<startEvent id="s"><extensionElements><c:executionListener event="end" class="a.Audit"/></extensionElements></startEvent>"#;
+    let suite = "mocks: {a.Audit: {after: 1h}}\nscenarios: [{name: a, steps: [{start: p}]}]";
+    shop()
+        .file("p.bpmn", crate::shop::process("p", elements, ""))
+        .file("a.test.yaml", suite)
+        .run(&["test"])
+        .exits(2)
+        .says("cannot wait");
+}
+
+#[test]
 fn includes_that_cannot_end_or_have_no_effect_are_refused() {
     let run = |fragments: &str, step: &str| {
         suite(&format!("fragments: {{{fragments}}}"), &format!("{{name: a, steps: [{step}]}}"))

@@ -65,6 +65,15 @@ fn data_is_found_for_nested_fields_beans_lists_and_timers() {
 }
 
 #[test]
+fn a_mock_gives_what_the_activitys_mapping_passes_on() {
+    let elements = r#"<startEvent id="s"/><endEvent id="e"/><serviceTask id="t" c:class="a.Lookup"><extensionElements>
+        <c:inputOutput><c:outputParameter name="customer">${response}</c:outputParameter></c:inputOutput></extensionElements></serviceTask>
+        <exclusiveGateway id="g"/>"#;
+    let suite = first_suite(elements, "s>t>g g>e?${customer.prop('age').numberValue()==21}");
+    assert!(suite.contains("response: { $json: { age: 21 } }"), "{suite}");
+}
+
+#[test]
 fn a_loop_is_left_by_the_data_that_leaves_it() {
     let elements = r#"<startEvent id="s"/><userTask id="u"/><exclusiveGateway id="g"/><endEvent id="e"/>"#;
     let suite = first_suite(elements, "s>u>g g>u?${again} g>e?${!again}");
@@ -77,6 +86,10 @@ fn a_process_that_cannot_end_gets_a_scenario_that_says_so() {
     let suite = first_suite(elements, "s>u>g g>e?${1==2}");
     assert!(suite.contains("waiting_at: [u]") && suite.contains("# No way on was found"), "{suite}");
     let sandbox = Sandbox::new().file("p.bpmn", process("p", elements, "s>g g>e?${1==2} u>e"));
+    sandbox.run(&["init"]).says("no way from the start was found");
+    sandbox.run(&["test"]).exits(0).says("1 passed");
+    let sandbox =
+        Sandbox::new().file("p.bpmn", process("p", &elements.replace(r#"<userTask id="u"/>"#, ""), "s>g g>e?${1==2}"));
     sandbox.run(&["init"]).says("skipped until you mend it");
     sandbox.run(&["test"]).says("1 skipped").never_says("passed");
 }

@@ -1,12 +1,12 @@
 //! Tests through the real binary.
 
-mod bpmn;
-mod choreographies;
 mod bad_suites;
+mod bpmn;
 mod checking;
+mod choreographies;
+mod decisions;
 mod examples;
 mod expectations;
-mod decisions;
 mod finding;
 mod gherkin;
 mod init;

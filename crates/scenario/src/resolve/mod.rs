@@ -46,7 +46,7 @@ fn resolve_mocks(script: &mut Script, names: &Names<'_>, errors: &mut Vec<Diagno
             continue;
         }
         match names.mock(&written.key, &written.place) {
-            Ok(key) if key == written.key => {}
+            Ok(key) if key == written.key => errors.extend(names.can_wait(&key, &written.place, &script.mocks).err()),
             Ok(key) => {
                 let tasks = &mut Arc::make_mut(&mut script.mocks).tasks;
                 if let Some(turns) = tasks.shift_remove(&written.key) {

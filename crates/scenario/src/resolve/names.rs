@@ -1,7 +1,7 @@
 //! All that a suite may name in one set of models.
 
 use crate::{ModelRef, NodeRef, Place, listed, suggestion};
-use runthrough_core::{Catalog, Code, CodeKind, Mocks, ModelId, ModelKind, Name, NodeId, NodeKind, Trigger};
+use runthrough_core::{Catalog, Code, CodeKind, Mocks, ModelId, ModelKind, Name, NodeId, NodeKind, Reply, Trigger};
 use runthrough_source::{Diagnostic, nearest};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::OnceLock;
@@ -164,6 +164,18 @@ impl<'a> Names<'a> {
             true => Ok(key.clone()),
             false => Err(error.remedy(suggestion(key, known, "keys that can be mocked"))),
         }
+    }
+
+    /// A listener returns at once, so a mock that waits would have no effect on it.
+    pub(super) fn can_wait(&self, key: &Name, place: &Place, mocks: &Mocks) -> Result<(), Diagnostic> {
+        let waits = mocks.tasks.get(key).into_iter().flatten().any(|it| it.after.is_some() || it.reply == Reply::Wait);
+        let uses = self.code_of(key);
+        if waits && !uses.is_empty() && uses.iter().all(|(_, code)| code.kind != CodeKind::Activity) {
+            return Err(place
+                .error(format!("`{key}` is a listener, which cannot wait"))
+                .remedy("remove `wait` and `after`"));
+        }
+        Ok(())
     }
 
     /// Scripts and plain names are too loose for a complete list, so it is enough that the models have the words.

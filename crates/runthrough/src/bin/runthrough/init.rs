@@ -61,7 +61,7 @@ fn print(outcome: &Initialised, painter: &mut Painter, out: &mut impl Write) -> 
         let (colour, verb, remark) = match &suite.reach {
             Reach::End => (Colour::Green, "wrote", String::new()),
             Reach::Partway(reason) => {
-                (Colour::Yellow, "wrote", format!(": passes, but stops before the end: {reason}"))
+                (Colour::Yellow, "wrote", format!(": passes, but not from start to end: {reason}"))
             }
             Reach::Nowhere(reason) => (Colour::Yellow, "wrote", format!(": skipped until you mend it: {reason}")),
             Reach::Kept => (Colour::Faint, "kept ", String::new()),
