@@ -410,6 +410,16 @@ impl Node {
         }
     }
 
+    /// The topic or the callee, with the prefix of its mock's key.
+    pub fn bound_to(&self) -> Option<(&'static str, &Expr)> {
+        match (&self.element, self.service().map(|service| &service.work)) {
+            (Element::Call(call), _) => Some(("call", &call.key)),
+            (_, Some(Work::Decision(decision))) => Some(("call", &decision.key)),
+            (_, Some(Work::Worker(worker))) => Some(("topic", &worker.topic)),
+            _ => None,
+        }
+    }
+
     pub fn is_event_sub_process(&self) -> bool {
         self.scope().is_some_and(|scope| matches!(scope.kind, ScopeKind::Event))
     }

@@ -41,9 +41,6 @@ impl Listener {
             (Some(Expr::constant("")), Binding::default())
         };
         let code = code.or_else(|| scripted_class(reading, element));
-        if code.is_some() {
-            binding.foreign = None;
-        }
         binding.keys.push(format!("{owner}:{event}").into());
         reading.declare(CodeKind::Listener, &binding, code.is_none());
         let timer = xml::child(element, "timerEventDefinition").and_then(|timer| Timer::read(reading, timer));

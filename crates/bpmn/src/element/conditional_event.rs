@@ -12,12 +12,6 @@ impl<'r> Run<'r> {
         self.state.fleeting.as_ref().is_some_and(|fleeting| !fleeting.changes.is_empty())
     }
 
-    pub(crate) fn forget_changes(&mut self) {
-        if let Some(fleeting) = &mut self.state.fleeting {
-            fleeting.changes.clear();
-        }
-    }
-
     /// The conditional events that listen in this scope or below it, outermost first.
     fn conditions_under(&self, scope: TokenId) -> Vec<(TokenId, u32, &'r Condition)> {
         let listens = |token: &TokenId| matches!(self.token(*token).phase, Phase::Active | Phase::Waiting);

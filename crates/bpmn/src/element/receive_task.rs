@@ -9,8 +9,7 @@ use runthrough_runtime::{Step, WaitKind};
 impl Run<'_> {
     pub(crate) fn await_receipt(&mut self, token: TokenId, trigger: Option<&Trigger>) -> Step {
         self.await_trigger(token, trigger)?;
-        self.offer_to_mock(token);
-        Ok(())
+        self.offer_to_mock(token)
     }
 
     pub(crate) fn await_trigger(&mut self, token: TokenId, trigger: Option<&Trigger>) -> Step {

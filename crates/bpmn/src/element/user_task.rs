@@ -23,7 +23,7 @@ impl<'r> Run<'r> {
         {
             self.set_variable(token, name, self.task_id(token).into());
         }
-        self.offer_to_mock(token);
+        self.offer_to_mock(token)?;
         if definition.listeners.is_empty() {
             return Ok(());
         }

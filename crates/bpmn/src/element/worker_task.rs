@@ -21,8 +21,7 @@ impl<'r> Run<'r> {
             return exception(format!("the topic {} is null", worker.topic.source));
         };
         self.wait_here(token, WaitKind::Worker(topic));
-        self.offer_to_mock(token);
-        Ok(())
+        self.offer_to_mock(token)
     }
 
     pub(crate) fn answer_worker(&mut self, token: TokenId, serial: u32, answer: &Answer, mut data: Vars) -> Step {

@@ -58,8 +58,6 @@ impl Run<'_> {
     pub(super) fn start_process(&mut self, start: u32) -> Step {
         self.notify_process("start")?;
         self.evaluate_on_entry(ROOT);
-        // The evaluation on entry has seen the first variables already.
-        self.forget_changes();
         self.proceed(ROOT, Stage::Launch(start))
     }
 

@@ -14,7 +14,8 @@ impl Run<'_> {
         if self.token(token).phase != Phase::Active {
             self.token_mut(token).phase = Phase::Active;
         }
-        if self.process.rules.depth_first {
+        // A loop hears of its instance's end at once, before the next one has begun.
+        if self.process.rules.depth_first || self.token(token).role == Role::Item {
             return self.proceed(token, Stage::Leave);
         }
         self.later(token, Stage::Leave);

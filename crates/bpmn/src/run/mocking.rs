@@ -3,10 +3,29 @@
 use super::Run;
 use crate::model::{Element, Work};
 use crate::state::{Phase, TokenId};
-use runthrough_core::{Answer, Vars};
-use runthrough_runtime::{Job, Step, Thrown, TurnId, Wait, answer_of};
+use runthrough_core::{Answer, Vars, format_name};
+use runthrough_runtime::{Binding, Job, Step, Thrown, TurnId, Wait, answer_of};
+use std::borrow::Cow;
 
-impl Run<'_> {
+impl<'r> Run<'r> {
+    /// The node's keys, and those of the topic, callee or decision that it computes.
+    #[inline]
+    fn binding(&mut self, token: TokenId) -> Step<Cow<'r, Binding>> {
+        let node = self.node_of(token);
+        let computed = node.bound_to().filter(|(_, key)| key.literal().is_none());
+        let Some((kind, key)) = computed.filter(|_| !self.host.setup.mocks.tasks.is_empty()) else {
+            return Ok(Cow::Borrowed(&node.binding));
+        };
+        let mut binding = node.binding.clone();
+        match key.text(&mut self.seen(token)) {
+            Ok(key) => binding.keys.extend(key.into_iter().flat_map(|key| [format_name!("{kind}:{key}"), key])),
+            // A mock by the node's id stands for whatever would have computed the key, too.
+            Err(_) if self.host.mock_of(&binding).is_some() => {}
+            Err(thrown) => return Err(thrown),
+        }
+        Ok(Cow::Owned(binding))
+    }
+
     /// Lets the node's mock do its work, if it has one. The mock also sees `given`.
     pub(crate) fn stand_in(&mut self, token: TokenId, given: &Vars) -> Step<bool> {
         let Some(turn) = self.consult(token, given)? else { return Ok(false) };
@@ -17,7 +36,8 @@ impl Run<'_> {
     }
 
     fn consult(&mut self, token: TokenId, given: &Vars) -> Step<Option<TurnId>> {
-        self.host.ask(&self.node_of(token).binding, || {
+        let binding = self.binding(token)?;
+        self.host.ask(&binding, || {
             let mut vars = self.state.visible(token);
             vars.merge(given);
             vars
@@ -31,10 +51,12 @@ impl Run<'_> {
     }
 
     /// A person or a worker answers in a transaction of their own, and so does their mock.
-    pub(crate) fn offer_to_mock(&mut self, token: TokenId) {
-        if self.host.mock_of(&self.node_of(token).binding).is_some() {
+    pub(crate) fn offer_to_mock(&mut self, token: TokenId) -> Step {
+        let binding = self.binding(token)?;
+        if self.host.mock_of(&binding).is_some() {
             self.open_job(token, Job::Ask);
         }
+        Ok(())
     }
 
     pub(super) fn ask_mock(&mut self, token: TokenId) -> Step {

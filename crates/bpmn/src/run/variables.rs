@@ -33,7 +33,7 @@ impl Run<'_> {
 
     /// Makes these the instance's first variables.
     pub(super) fn adopt(&mut self, vars: Vars) {
-        if self.token(ROOT).own.is_none() && self.host.setup.detail == Detail::Path {
+        if self.token(ROOT).own.is_none() && self.host.setup.detail == Detail::Path && !self.process.watches_variables {
             self.token_mut(ROOT).own = Some(Arc::new(vars));
         } else {
             self.set_variables(ROOT, &vars);
