@@ -67,7 +67,11 @@ fn main() -> std::io::Result<()> {
         [1_000, 10_000].map(|sessions| (sessions, folder.path().join(format!("{sessions}.scn")), Duration::MAX));
     sizes.iter().try_for_each(|(sessions, file, _)| std::fs::write(file, scenario(*sessions)))?;
     for _ in 0..ROUNDS {
-        sizes.iter_mut().for_each(|(_, file, best)| *best = time(&platform, file).min(*best));
+        for (sessions, file, best) in &mut sizes {
+            // Both sizes are timed over equally much work, so that a busy machine slows them alike.
+            let runs = (10_000 / *sessions) as u32;
+            *best = ((0..runs).map(|_| time(&platform, file)).sum::<Duration>() / runs).min(*best);
+        }
     }
     for (sessions, _, best) in &sizes {
         let rate = (sessions * EVENTS_PER_SESSION) as f64 / best.as_secs_f64();

@@ -10,7 +10,7 @@ use crate::process::Process;
 use crate::settings::Service;
 use runthrough_choreography::{Choreographies, Monitors, Signature};
 use runthrough_core::{
-    Catalog, Clock, Code, Command, Delivery, Detail, Direction, Engine, Event, Exchange, Fault, InstanceId, Name,
+    Catalog, Clock, Code, Command, Delivery, Detail, Direction, Engine, Event, Exchange, Fault, Fork, InstanceId, Name,
     Offer, Outcome, Platform, ScopeId, Setup, Value, Vars, Verb, View,
 };
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -280,6 +280,11 @@ impl Engine for Stage<'_> {
 
     fn evaluate(&mut self, scope: ScopeId, expression: &str) -> Result<Value, Fault> {
         self.scripted.evaluate(scope, expression)
+    }
+
+    /// An implementation cannot be copied. Until one has been called on, a fork is the model alone, as exploring needs it.
+    fn forking(&self) -> Option<&dyn Fork> {
+        self.scripted.forking().filter(|_| self.players.iter().all(|player| !player.is_used))
     }
 
     fn clock(&self) -> Option<&dyn Clock> {

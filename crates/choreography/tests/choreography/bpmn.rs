@@ -167,6 +167,12 @@ fn a_terminate_event_ends_the_other_branches_for_those_who_see_it() {
 }
 
 #[test]
+fn elements_that_an_editor_has_saved_in_a_process_still_belong_to_the_flow() {
+    let process = format!(r#"<process id="p">{}<endEvent id="stray"/>{}</process>"#, task("b", "AB"), flows("b stray"));
+    plays(&definitions(&(choreography(&[&task("a", "AB")], "s a b") + &process)), &["-A!b; A!a; A!b"]);
+}
+
+#[test]
 fn link_events_carry_the_token() {
     let links = r#"<intermediateThrowEvent id="out"><linkEventDefinition name="L"/></intermediateThrowEvent>
         <intermediateCatchEvent id="in"><linkEventDefinition name="L"/></intermediateCatchEvent>"#;

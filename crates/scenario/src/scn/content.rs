@@ -10,7 +10,7 @@ pub(crate) fn content_of_text(text: &str, place: &Place) -> Result<Value, Diagno
     let file = || SourceFile::new("", text.trim());
     let content = match text.trim_start().chars().next() {
         None => Ok(Value::Null),
-        Some('<') => xml::parse(&file()).map(|_| Value::Xml(text.trim().into())),
+        Some('<') => xml::parse(&file()).map(|_| xml_value(text)),
         Some('{') => yaml::parse(&file()).map(|tree| tree.value()),
         Some(_) => Ok(Value::text(text)),
     };
@@ -27,7 +27,11 @@ pub(crate) fn content_of_file(path: &Path, bytes: &[u8]) -> Result<Value, Diagno
     }
     let file = SourceFile::decode_xml(path, bytes)?;
     xml::parse(&file).map_err(|error| error.remedy("a message file holds one XML document, or is named *.json"))?;
-    // The declaration speaks of the file's encoding, which the text no longer has.
-    let declared = file.text.strip_prefix("<?xml ").and_then(|rest| rest.split_once("?>"));
-    Ok(Value::Xml(declared.map_or(file.text.as_str(), |(_, rest)| rest).trim().into()))
+    Ok(xml_value(&file.text))
+}
+
+/// Without its declaration, which speaks of an encoding that the text no longer has.
+fn xml_value(text: &str) -> Value {
+    let declared = text.trim_start().strip_prefix("<?xml ").and_then(|rest| rest.split_once("?>"));
+    Value::Xml(declared.map_or(text, |(_, rest)| rest).trim().into())
 }

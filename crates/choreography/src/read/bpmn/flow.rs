@@ -5,7 +5,7 @@
 use super::{Read, Reader, id, label, title};
 use crate::model::{Decided, Kind, StepIx};
 use crate::read::error;
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use runthrough_core::NodeKind;
 use runthrough_source::xmi;
 use runthrough_source::xml::{self, Node};
@@ -80,15 +80,14 @@ impl<'a> Reader<'a, '_> {
 
     fn elements(&mut self, container: Node<'a, 'a>) -> Read<Elements<'a>> {
         let mut elements = Elements::new();
-        let own =
-            xml::elements(container).filter(|child| child.tag_name().namespace() == container.tag_name().namespace());
-        // Eclipse's editor leaves end events in a participant's process, while the flows still lead to them.
+        // Eclipse's editor saves some elements in a participant's process, while the flows still lead to them.
         let targets =
             xml::children(container, "sequenceFlow").filter_map(|flow| self.find(flow.attribute("targetRef")?));
-        let strays: Vec<_> = targets
-            .filter(|end| name(end) == "endEvent" && end.parent().is_some_and(|above| name(&above) == "process"))
-            .collect();
-        for child in own.filter(|child| !NOT_FLOW_NODES.contains(&name(child))).chain(strays) {
+        let processes = targets.filter_map(|target| target.parent()).filter(|above| name(above) == "process");
+        let homes: IndexSet<_> = [container].into_iter().chain(processes).collect();
+        let own = homes.iter().flat_map(|home| xml::elements(*home));
+        let own = own.filter(|child| child.tag_name().namespace() == container.tag_name().namespace());
+        for child in own.filter(|child| !NOT_FLOW_NODES.contains(&name(child))) {
             let kind = match name(&child) {
                 "startEvent" => NodeKind::StartEvent,
                 "endEvent" => NodeKind::EndEvent,
@@ -113,7 +112,7 @@ impl<'a> Reader<'a, '_> {
                     .remedy("connect only elements of the same choreography or sub-choreography")
             })
         };
-        for flow in xml::children(container, "sequenceFlow") {
+        for flow in homes.iter().flat_map(|home| xml::children(*home, "sequenceFlow")) {
             let (source, target) = (index(&elements, flow, "sourceRef")?, index(&elements, flow, "targetRef")?);
             elements[source].outgoing.push((flow, target));
             elements[target].incoming += 1;
