@@ -2,7 +2,7 @@
 
 use crate::transaction::offer;
 use crate::world::World;
-use runthrough_core::{Engine, Fork, Incident, InstanceId, InstanceView, NodeId, Offer, View};
+use runthrough_core::{Detail, Engine, Fork, Incident, InstanceId, InstanceView, NodeId, Offer, View};
 use runthrough_runtime::Digest;
 
 impl World<'_> {
@@ -29,7 +29,7 @@ impl World<'_> {
                 let node = NodeId { model: ledger.model, index: wait.node };
                 Some(Incident { instance: id, node, reason: wait.failure.as_deref()?.into() })
             }));
-            instance.describe(id, self.models, &mut view);
+            instance.describe(id, self.models, self.setup.detail == Detail::Explained, &mut view);
         }
         view
     }
@@ -37,7 +37,7 @@ impl World<'_> {
     /// A running callee counts where its caller waits for it; an ended one is history.
     fn instance_fingerprint(&self, id: InstanceId) -> u128 {
         let callee = |id| self.instance_fingerprint(id);
-        self.get(id).map_or(0, |instance| instance.fingerprint(self.ambient.now, &callee))
+        self.get(id).map_or(0, |instance| instance.fingerprint(self.models, self.ambient.now, &callee))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use crate::models::{Embedded, Model};
 use runthrough_bpmn as bpmn;
+use runthrough_cmmn as cmmn;
 use runthrough_core::{InstanceId, NodeId, Time, Value, Vars};
 use runthrough_runtime::{Digest, Host, Ledger, Notice, Plan, Raised, Step};
 
@@ -16,6 +17,7 @@ pub struct Instance {
 #[derive(Debug, Clone)]
 pub enum Body {
     Process(bpmn::State),
+    Case(cmmn::State),
     /// A decision that a command evaluated, with its input.
     Decision(Vars),
 }
@@ -24,6 +26,7 @@ pub enum Body {
 #[derive(Debug, Clone)]
 pub enum Op {
     Process(bpmn::Op),
+    Case(cmmn::Op),
 }
 
 /// What an instance is asked to do.
@@ -49,6 +52,7 @@ impl Instance {
     pub fn new(ledger: Ledger, models: &Embedded) -> Instance {
         let body = match models.models.get(ledger.model.0 as usize) {
             Some(Model::Process(_)) => Body::Process(bpmn::State::default()),
+            Some(Model::Case(_)) => Body::Case(cmmn::State::default()),
             None => Body::Decision(Vars::new()),
         };
         Instance { ledger, body, is_journaled: false }
@@ -74,6 +78,7 @@ impl Instance {
                 let mut run = bpmn::Run { process, state, ledger: &mut self.ledger, host, plan: &mut plan };
                 match request {
                     Request::Perform(Op::Process(op)) => run.perform(op)?,
+                    Request::Perform(Op::Case(_)) => unreachable!("an instance gets back only what it planned"),
                     Request::Receive(notice) => run.receive(notice)?,
                     Request::Rest => run.rest()?,
                     Request::GiveUp(serial, reason) => run.give_up(serial, reason),
@@ -81,6 +86,23 @@ impl Instance {
                     Request::Evaluate(scope, text, value) => *value = run.evaluate(scope, text)?,
                 }
                 planner.take(&mut plan, Op::Process, process.is_depth_first());
+                Ok(())
+            }
+            (Some(Model::Case(case)), Body::Case(state)) => {
+                let mut plan = Plan::default();
+                let Host { instance, ambient, setup, surroundings, trace } = host;
+                let host = Host { instance, ambient, setup, surroundings, trace };
+                let mut run = cmmn::Run { case, state, ledger: &mut self.ledger, host, plan: &mut plan };
+                match request {
+                    Request::Perform(Op::Case(op)) => run.perform(op)?,
+                    Request::Perform(Op::Process(_)) => unreachable!("an instance gets back only what it planned"),
+                    Request::Receive(notice) => run.receive(notice)?,
+                    Request::Rest => run.rest()?,
+                    Request::GiveUp(serial, reason) => run.give_up(serial, reason),
+                    Request::Attempts(serial, attempts) => *attempts = run.attempts(serial),
+                    Request::Evaluate(scope, text, value) => *value = run.evaluate(scope, text)?,
+                }
+                planner.take(&mut plan, Op::Case, false);
                 Ok(())
             }
             (_, body) => crate::decide::serve(request, body, models, host),
@@ -91,13 +113,19 @@ impl Instance {
     pub fn is_restless(&self, models: &Embedded) -> bool {
         match self.model(models) {
             Some(Model::Process(process)) => bpmn::Run::is_restless(process),
+            Some(Model::Case(_)) => true,
             None => false,
         }
+    }
+
+    pub fn is_process(&self) -> bool {
+        matches!(self.body, Body::Process(_))
     }
 
     pub fn commit_body(&mut self) {
         match &mut self.body {
             Body::Process(state) => state.commit(),
+            Body::Case(state) => state.commit(),
             Body::Decision(_) => {}
         }
     }
@@ -105,6 +133,7 @@ impl Instance {
     pub fn roll_back_body(&mut self) {
         match &mut self.body {
             Body::Process(state) => state.roll_back(),
+            Body::Case(state) => state.roll_back(),
             Body::Decision(_) => {}
         }
     }
@@ -121,6 +150,7 @@ impl Instance {
     pub fn variables(&self, scope: u32) -> Option<Vars> {
         match &self.body {
             Body::Process(state) => state.has_scope(scope).then(|| state.visible(scope)),
+            Body::Case(state) => state.has_scope(scope).then(|| state.visible(scope)),
             Body::Decision(input) => Some(input.clone()),
         }
     }
@@ -128,21 +158,27 @@ impl Instance {
     pub fn has_scope(&self, scope: u32) -> bool {
         match &self.body {
             Body::Process(state) => state.has_scope(scope),
+            Body::Case(state) => state.has_scope(scope),
             Body::Decision(_) => true,
         }
     }
 
     /// Adds what `waiting_at` and `states` list.
-    pub fn describe(&self, id: InstanceId, models: &Embedded, view: &mut runthrough_core::View) {
-        if let (Some(Model::Process(process)), Body::Process(state)) = (self.model(models), &self.body) {
-            view.waiting.extend(state.waiting(process).map(|node: NodeId| (id, node)));
+    pub fn describe(&self, id: InstanceId, models: &Embedded, explains: bool, view: &mut runthrough_core::View) {
+        match (self.model(models), &self.body) {
+            (Some(Model::Process(process)), Body::Process(state)) => {
+                view.waiting.extend(state.waiting(process).map(|node: NodeId| (id, node)));
+            }
+            (Some(Model::Case(case)), Body::Case(state)) => state.describe(case, &self.ledger, id, explains, view),
+            _ => {}
         }
     }
 
-    pub fn fingerprint(&self, now: Time, callee: &dyn Fn(InstanceId) -> u128) -> u128 {
-        let body = match &self.body {
-            Body::Process(state) => state.fingerprint(&self.ledger, now, callee),
-            Body::Decision(_) => return 0,
+    pub fn fingerprint(&self, models: &Embedded, now: Time, callee: &dyn Fn(InstanceId) -> u128) -> u128 {
+        let body = match (self.model(models), &self.body) {
+            (_, Body::Process(state)) => state.fingerprint(&self.ledger, now, callee),
+            (Some(Model::Case(case)), Body::Case(state)) => state.fingerprint(case, &self.ledger, now, callee),
+            _ => return 0,
         };
         Digest::of((self.ledger.model, self.ledger.status, &self.ledger.business_key, body))
     }

@@ -1,5 +1,5 @@
 //! The host of the embedded engines. It owns the instances, the agenda, transactions and the
-//! virtual clock, and serves the calls between processes and decisions.
+//! virtual clock, and serves the calls between processes, cases and decisions.
 //!
 //! It is a pure state machine: no files, no wall clock, no threads, no unseeded randomness.
 

@@ -3,6 +3,7 @@
 use crate::registry::Registry;
 use crate::world::World;
 use runthrough_bpmn::{self as bpmn, Process, Starter};
+use runthrough_cmmn::{self as cmmn, Case};
 use runthrough_core::{
     Catalog, CodeKind, Dialect, Engine, Fault, FaultKind, ModelId, ModelKind, Name, NodeId, Platform, Setup, Time,
     Value, Vars,
@@ -27,10 +28,28 @@ pub struct Embedded {
 
 pub(crate) enum Model {
     Process(Process),
+    Case(Case),
+}
+
+impl Model {
+    /// Each node that calls another model, with the model's kind and, unless it is computed, its key.
+    fn callees(&self) -> Vec<(u32, ModelKind, Option<&str>)> {
+        match self {
+            Model::Process(process) => process.callees().collect(),
+            Model::Case(case) => case.callees().collect(),
+        }
+    }
+
+    fn starters(&self) -> Vec<(Starter, NodeId)> {
+        match self {
+            Model::Process(process) => process.starters().collect(),
+            Model::Case(case) => case.starter().map(|(key, node)| (Starter::Event(key), node)).into_iter().collect(),
+        }
+    }
 }
 
 impl Embedded {
-    /// Reads BPMN, DMN and Flowable's event definitions, told apart by their content. The models of
+    /// Reads BPMN, CMMN, DMN and Flowable's event definitions, told apart by their content. The models of
     /// a file with an error are left out. Without a `dialect`, each file's namespaces decide.
     pub fn load(
         files: &[SourceFile],
@@ -62,9 +81,14 @@ impl Embedded {
                     models.push(Model::Process(process));
                     catalog.models.push(outline);
                 }
+            } else if cmmn::is_cmmn(root) {
+                for (case, outline) in cmmn::read(&mut reading, root, first) {
+                    models.push(Model::Case(case));
+                    catalog.models.push(outline);
+                }
             } else {
                 let message =
-                    format!("this is no BPMN 2.0 or DMN model: its root element is `{}`", root.tag_name().name());
+                    format!("this is no BPMN 2.0, CMMN or DMN model: its root element is `{}`", root.tag_name().name());
                 diagnostics.push(file.error(root.range().start, message).remedy("leave the file out of `models`"));
             }
             reading.diagnostics.sort_by_key(|diagnostic| diagnostic.line);
@@ -80,15 +104,16 @@ impl Embedded {
         for (id, outline) in catalog.iter() {
             keys.entry((outline.kind, outline.key.clone())).or_default().push(id);
         }
-        for (Model::Process(process), outline) in models.iter().zip(&mut catalog.models) {
+        for (model, outline) in models.iter().zip(&mut catalog.models) {
             let is_missing = |kind, key: Option<&str>| key.is_some_and(|key| !keys.contains_key(&(kind, key.into())));
-            let missing: FxHashSet<_> = process.callees().filter(|it| is_missing(it.1, it.2)).map(|it| it.0).collect();
+            let missing: FxHashSet<_> =
+                model.callees().into_iter().filter(|it| is_missing(it.1, it.2)).map(|it| it.0).collect();
             for code in outline.code.iter_mut().filter(|code| code.kind == CodeKind::Activity) {
                 code.needs_mock |= code.node.is_some_and(|node| missing.contains(&node));
             }
         }
         let mut starters: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for (starter, node) in models.iter().flat_map(|Model::Process(process)| process.starters()) {
+        for (starter, node) in models.iter().flat_map(Model::starters) {
             starters.entry(starter).or_default().push(node);
         }
         let dialect = common.unwrap_or_default();
@@ -115,13 +140,16 @@ impl Embedded {
 
     /// The values that an event's payload must have to start an instance here.
     pub(crate) fn start_correlation(&self, start: NodeId) -> Option<Vars> {
-        let Model::Process(process) = self.models.get(start.model.0 as usize)?;
-        process.start_correlation(start.index)
+        match self.models.get(start.model.0 as usize)? {
+            Model::Process(process) => process.start_correlation(start.index),
+            Model::Case(case) => case.start_correlation(),
+        }
     }
 
     pub(crate) fn dialect_of(&self, model: ModelId) -> Dialect {
         match self.models.get(model.0 as usize) {
             Some(Model::Process(process)) => process.dialect,
+            Some(Model::Case(case)) => case.dialect,
             None => self.dialect,
         }
     }

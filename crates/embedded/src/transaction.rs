@@ -1,7 +1,7 @@
 //! Working the agenda off, and then keeping or undoing all that was done.
 
 use crate::agenda::Item;
-use crate::instance::Request;
+use crate::instance::{Instance, Request};
 use crate::world::{Trace, World};
 use runthrough_core::{
     Answer, Detail, Event, Fault, InstanceId, NodeId, Offer, Outcome, Refusal, ScopeId, Status, Vars, WaitId, What,
@@ -21,7 +21,10 @@ impl World<'_> {
     pub fn tell(&mut self, to: InstanceId, notice: Notice, trace: Trace<'_>) -> Step {
         if let Notice::Begin(beginning) = &notice {
             self.create(to, Ledger::new(beginning.model, beginning.caller, beginning.business_key.clone()), trace);
-            self.agenda.begin_loop();
+            // A case keeps its own order, and each process that it calls has a loop of its own.
+            if self.get(to).is_some_and(Instance::is_process) {
+                self.agenda.begin_loop();
+            }
         }
         self.visit(to, Request::Receive(notice), trace)
     }
@@ -44,7 +47,11 @@ impl World<'_> {
         self.job = Some(job);
         self.ambient.actor = None;
         self.ambient.count_step().map_err(Thrown::Fault)?;
-        let kind = self.get(instance).and_then(|instance| instance.ledger.waits.get(serial)).map(|wait| &wait.kind);
+        let kind = self
+            .get(instance)
+            .filter(|it| it.is_process())
+            .and_then(|instance| instance.ledger.waits.get(serial))
+            .map(|wait| &wait.kind);
         if let Some(WaitKind::Job { job: Job::Enter | Job::Take(_), .. }) = kind {
             self.agenda.begin_loop();
         }

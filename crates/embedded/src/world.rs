@@ -125,7 +125,9 @@ impl Surroundings for Around<'_> {
 
     fn catches(&self, caller: Caller, raised: &Raised) -> Option<bool> {
         let mut raised = raised.clone();
-        let mut callers = std::iter::successors(Some(caller), |caller| self.get(caller.instance)?.ledger.caller);
+        let callers = std::iter::successors(Some(caller), |caller| self.get(caller.instance)?.ledger.caller);
+        // Nothing that a process raises gets past a case.
+        let mut callers = callers.take_while(|caller| self.get(caller.instance).is_some_and(Instance::is_process));
         callers.find_map(|caller| self.get(caller.instance)?.catches(self.models, caller.owner, &mut raised))
     }
 
