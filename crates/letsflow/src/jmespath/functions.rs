@@ -203,12 +203,20 @@ fn by_key(name: &str, items: &[Value], keys: Vec<Value>) -> Raised<Value> {
             keyed.sort_by(|(a, _), (b, _)| a.as_str().zip(b.as_str()).map_or_else(|| collate(a, b), |(a, b)| a.cmp(b)));
             Value::list(keyed.into_iter().map(|(_, item)| item.clone()))
         }
-        // LetsFlow compares these keys as numbers, and gives null for a winner such as 0.
+        // LetsFlow starts from a number, which only a numeric text can beat, and gives null for a winner such as 0.
         _ => {
-            let sign = if name == "max_by" { -1.0 } else { 1.0 };
+            let (wins, worst) =
+                if name == "max_by" { (Ordering::Greater, f64::NEG_INFINITY) } else { (Ordering::Less, f64::INFINITY) };
             let numeric = |key: &Value| key.as_f64().or_else(|| parse_number(key.as_str()?));
-            let ranked = keyed.into_iter().filter_map(|(key, item)| Some((numeric(key)? * sign, item)));
-            ranked.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, item)| item.clone()).filter(Js::truthy).into()
+            let order = |a: &Value, b: &Value| match a.as_str().zip(b.as_str()) {
+                Some((a, b)) => Some(a.cmp(b)),
+                None => numeric(a)?.partial_cmp(&numeric(b)?),
+            };
+            let none = (&Value::Double(worst), &Value::Null);
+            let best = keyed
+                .into_iter()
+                .fold(none, |best, next| if order(next.0, best.0) == Some(wins) { next } else { best });
+            Some(best.1.clone()).filter(Js::truthy).into()
         }
     })
 }

@@ -80,11 +80,13 @@ fn replace(subject: &str, old: &str, new: &str, count: Option<usize>) -> Raised<
     };
     // Each round starts from the beginning again, so it may find what the one before put in.
     let mut text = subject.to_owned();
+    limits::size(new.len().saturating_mul(old.len()))?;
+    let new = new.split("$$").map(|part| part.replace("$&", old)).collect::<Vec<_>>().join("$");
     let mut work = limits::Work::default();
     for _ in 0..count {
         let Some(at) = text.find(old) else { break };
         work.add(1 + at + new.len())?;
-        text.replace_range(at..at + old.len(), new);
+        text.replace_range(at..at + old.len(), &new);
     }
     Ok(text)
 }

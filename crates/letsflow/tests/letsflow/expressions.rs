@@ -46,6 +46,8 @@ fn the_dialects_traps_are_kept() {
         ("sort_by(os, &b)[*].a", "[2,1,3]"),
         ("contains(os, `{\"a\": 1, \"b\": \"x\"}`)", "false"),
         ("max_by(os, &b)", "null"),
+        ("max_by(ns, &to_string(@))", "9"),
+        ("replace('a-a', 'a', '$&$$', 1)", r#""a$-a""#),
         ("[zero && 'kept', if(zero, 'a', 'b'), if(`[]`, 'a')]", r#"["kept","b","a"]"#),
     ]);
 }
