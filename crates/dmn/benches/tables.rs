@@ -2,9 +2,9 @@
 //!
 //! `bench/decisions` sets `CAMUNDA_CLASSPATH`, and Camunda's own engine is then timed on the same tables and inputs.
 
-use runthrough_core::{Dialect, Lent, ModelId, Time, Value, Vars};
+use runthrough_core::{Dialect, ModelId, Value, Vars};
 use runthrough_dmn::Decisions;
-use runthrough_java::{Context, Thrown};
+use runthrough_feel::Variables;
 use runthrough_source::SourceFile;
 use std::hint::black_box;
 use std::io::Write;
@@ -12,38 +12,6 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 const CATEGORIES: usize = 5;
-
-struct Given(Vars);
-
-impl Context for Given {
-    fn dialect(&self) -> Dialect {
-        Dialect::Camunda7
-    }
-
-    fn now(&self) -> Time {
-        Time::START
-    }
-
-    fn random(&mut self) -> u64 {
-        0
-    }
-
-    fn lookup(&mut self, name: &str) -> Result<Option<Value>, Thrown> {
-        Ok(self.0.get(name).cloned())
-    }
-
-    fn store(&mut self, _: &str, _: Value) -> Result<(), Thrown> {
-        Ok(())
-    }
-
-    fn invoke(&mut self, _: Lent, _: &str, _: &[Value]) -> Result<Value, Thrown> {
-        Ok(Value::Null)
-    }
-
-    fn mocked(&mut self, _: &str, _: &[Value], _: bool) -> Result<Option<Value>, Thrown> {
-        Ok(None)
-    }
-}
 
 /// Under UNIQUE, rule `n` takes one band of amounts in one category, and gives `n`.
 fn model(rules: usize, dialect: Option<Dialect>) -> String {
@@ -81,9 +49,9 @@ fn ours(rules: usize, dialect: Option<Dialect>) -> f64 {
     assert_eq!(problems, []);
     let aimed_at = |rule: usize| {
         let amount = Value::Int((rule / CATEGORIES * 100 + 50) as i32);
-        Given(Vars::from_iter([("amount", amount), ("category", format!("category {}", rule % CATEGORIES).into())]))
+        Variables(Vars::from_iter([("amount", amount), ("category", format!("category {}", rule % CATEGORIES).into())]))
     };
-    let mut inputs: Vec<Given> = (0..rules).map(aimed_at).collect();
+    let mut inputs: Vec<Variables> = (0..rules).map(aimed_at).collect();
     let (start, mut best) = (Instant::now(), Duration::MAX);
     while start.elapsed() < Duration::from_secs(1) {
         let round = Instant::now();

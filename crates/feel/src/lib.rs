@@ -16,6 +16,7 @@ mod property;
 mod range;
 mod types;
 mod value;
+mod variables;
 mod xml;
 
 pub use compare::{equal, order};
@@ -26,6 +27,7 @@ pub use number::Number;
 pub use parser::{Syntax, SyntaxError};
 pub use types::{Definition, Type};
 pub use value::{export, literal};
+pub use variables::Variables;
 
 use runthrough_core::{Name, Value};
 use runthrough_java::{Context, Thrown};

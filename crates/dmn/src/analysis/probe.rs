@@ -8,47 +8,14 @@ use crate::flowable::{self, Stack};
 use crate::model::{Kind, Vendor};
 use crate::table::{Input, Row, Table};
 use crate::{Decisions, camunda7};
-use runthrough_core::{Dialect, Lent, Name, Time, Value, Vars};
+use runthrough_core::{Name, Time, Value, Vars};
 use runthrough_feel::ast::Expr;
-use runthrough_feel::{Machine, Number, Type, export};
-use runthrough_java::{Context, Thrown};
+use runthrough_feel::{Machine, Number, Type, Variables, export};
+use runthrough_java::Thrown;
 
 pub(super) struct Probe<'a> {
     pub decisions: &'a Decisions,
     pub table: &'a Table,
-}
-
-/// Variables and nothing else.
-struct Given(Vars);
-
-impl Context for Given {
-    fn dialect(&self) -> Dialect {
-        Dialect::default()
-    }
-
-    fn now(&self) -> Time {
-        Time::START
-    }
-
-    fn random(&mut self) -> u64 {
-        0
-    }
-
-    fn lookup(&mut self, name: &str) -> Result<Option<Value>, Thrown> {
-        Ok(self.0.get(name).cloned())
-    }
-
-    fn store(&mut self, _: &str, _: Value) -> Result<(), Thrown> {
-        Ok(())
-    }
-
-    fn invoke(&mut self, _: Lent, _: &str, _: &[Value]) -> Result<Value, Thrown> {
-        Ok(Value::Null)
-    }
-
-    fn mocked(&mut self, _: &str, _: &[Value], _: bool) -> Result<Option<Value>, Thrown> {
-        Ok(None)
-    }
 }
 
 /// The variable and the entries within it, if the input reads no more than that.
@@ -87,12 +54,18 @@ fn put(variables: &mut Vars, path: &[Name], value: Value) {
 
 impl Probe<'_> {
     fn with<T>(&self, variables: Vars, work: impl FnOnce(&mut Machine<'_>) -> Result<T, Thrown>) -> Option<T> {
-        work(&mut Machine::new(self.table.vendor.flavour(), &mut Given(variables), self.decisions, false, &mut |_| {}))
-            .ok()
+        work(&mut Machine::new(
+            self.table.vendor.flavour(),
+            &mut Variables(variables),
+            self.decisions,
+            false,
+            &mut |_| {},
+        ))
+        .ok()
     }
 
     fn with_stack<T>(&self, variables: Vars, work: impl FnOnce(&mut Stack<'_>) -> Result<T, Thrown>) -> Option<T> {
-        work(&mut Stack::new(self.table, &mut Vars::new(), &mut Given(variables))).ok()
+        work(&mut Stack::new(self.table, &mut Vars::new(), &mut Variables(variables))).ok()
     }
 
     /// Whether this column's value can be chosen apart from the others'.

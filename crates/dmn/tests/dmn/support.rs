@@ -1,47 +1,15 @@
 //! Short ways to write a model and evaluate it.
 
-use runthrough_core::{Dialect, Lent, ModelId, Time, Value, Vars, What};
+use runthrough_core::{Dialect, ModelId, Vars, What};
 use runthrough_dmn::{Decided, Decisions};
-use runthrough_feel::{Expression, Flavour, literal};
-use runthrough_java::{Context, Thrown};
+use runthrough_feel::{Expression, Flavour, Variables, literal};
+use runthrough_java::Thrown;
 use runthrough_source::{Diagnostic, SourceFile};
 
 pub const STANDARD: Option<Dialect> = None;
 pub const CAMUNDA7: Option<Dialect> = Some(Dialect::Camunda7);
 pub const CAMUNDA8: Option<Dialect> = Some(Dialect::Camunda8);
 pub const FLOWABLE: Option<Dialect> = Some(Dialect::Flowable);
-
-struct Given(Vars);
-
-impl Context for Given {
-    fn dialect(&self) -> Dialect {
-        Dialect::default()
-    }
-
-    fn now(&self) -> Time {
-        Time::START
-    }
-
-    fn random(&mut self) -> u64 {
-        0
-    }
-
-    fn lookup(&mut self, name: &str) -> Result<Option<Value>, Thrown> {
-        Ok(self.0.get(name).cloned())
-    }
-
-    fn store(&mut self, _: &str, _: Value) -> Result<(), Thrown> {
-        unreachable!("a decision sets no variable")
-    }
-
-    fn invoke(&mut self, _: Lent, _: &str, _: &[Value]) -> Result<Value, Thrown> {
-        unreachable!("nothing is lent")
-    }
-
-    fn mocked(&mut self, _: &str, _: &[Value], _: bool) -> Result<Option<Value>, Thrown> {
-        Ok(None)
-    }
-}
 
 pub fn text(content: &str) -> String {
     format!("<text>{}</text>", content.replace('&', "&amp;").replace('<', "&lt;"))
@@ -126,11 +94,11 @@ impl Model {
     /// The variables are a FEEL context.
     pub fn run(&self, key: &str, variables: &str, explain: bool) -> (Result<Decided<'_>, Thrown>, Vec<What>) {
         let variables =
-            Expression::parse_as(variables, Flavour::Camunda8).unwrap().evaluate(&mut Given(Vars::new())).unwrap();
+            Expression::parse_as(variables, Flavour::Camunda8).unwrap().evaluate(&mut Variables(Vars::new())).unwrap();
         let model = ModelId(3 + self.0.outlines().iter().position(|outline| outline.key == key).unwrap() as u32);
         let mut trace = Vec::new();
         (
-            self.0.evaluate(model, &mut Given(variables.as_map().unwrap().clone()), explain, &mut |what| {
+            self.0.evaluate(model, &mut Variables(variables.as_map().unwrap().clone()), explain, &mut |what| {
                 trace.push(what)
             }),
             trace,

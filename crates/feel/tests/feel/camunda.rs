@@ -63,7 +63,6 @@ fn a_failed_assertion_is_thrown() {
 
 #[test]
 fn an_applications_function_needs_a_mock() {
-    assert_eq!(evaluate_with(Camunda7, "echo(\"a\")", &[]), Ok("a".into()));
     assert!(
         matches!(evaluate_with(Camunda7, "score(1)", &[]), Err(Thrown::Fault(fault)) if fault.kind == FaultKind::Unmocked)
     );

@@ -1,10 +1,9 @@
 //! Claims about random input.
 
-use crate::Given;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use runthrough_feel::{Expression, Flavour, Number};
+use runthrough_feel::{Expression, Flavour, Number, Variables};
 
 const FLAVOURS: [Flavour; 3] = [Flavour::Standard, Flavour::Camunda7, Flavour::Camunda8];
 
@@ -20,7 +19,7 @@ fn no_text_makes_the_parser_panic() {
     for _ in 0..20_000 {
         let text: String = (0..random.random_range(1..9)).map(|_| *pieces.choose(&mut random).unwrap()).collect();
         match Expression::parse_as(&text, *FLAVOURS.choose(&mut random).unwrap()) {
-            Ok(expression) => _ = expression.evaluate(&mut Given::default()),
+            Ok(expression) => _ = expression.evaluate(&mut Variables::default()),
             Err(error) => assert!(text.is_char_boundary(error.offset), "{text}"),
         }
     }
@@ -46,7 +45,7 @@ fn no_arguments_make_a_function_or_operator_panic() {
         };
         let expression = Expression::parse_as(&text, *FLAVOURS.choose(&mut random).unwrap()).expect(&text);
         assert!(
-            std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| expression.evaluate(&mut Given::default())))
+            std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| expression.evaluate(&mut Variables::default())))
                 .is_ok(),
             "{text}"
         );

@@ -97,3 +97,19 @@ fn a_case_that_needs_java_is_skipped_as_unsupported() {
     assert_eq!(outcome.json()["summary"]["skipped"], 1);
     outcome.says("unsupported");
 }
+
+#[test]
+fn an_emptied_test_file_is_reported() {
+    Sandbox::new().file("loan-test-01.xml", "").run(&["test"]).exits(2).says("the file is empty");
+}
+
+#[test]
+fn a_camunda_7_function_of_the_application_is_mocked_as_a_bean() {
+    let model = r#"<definitions xmlns="https://www.omg.org/spec/DMN/20191111/MODEL/" namespace="http://camunda.org/schema/1.0/dmn">
+        <decision id="d"><variable name="v"/><literalExpression><text>score(1) + 1</text></literalExpression></decision>
+        </definitions>"#;
+    let suite = "models: [m.dmn]\nscenarios: [{name: s, steps: [{decide: d, result: 8}]}]\n";
+    let sandbox = Sandbox::new().file("m.dmn", model).file("s.test.yaml", suite);
+    sandbox.run(&["test"]).exits(1).says("`score` is not built in");
+    sandbox.file("s.test.yaml", format!("{suite}beans: {{score: 7}}")).run(&["test"]).exits(0);
+}

@@ -17,13 +17,16 @@ const TOLERANCE: f64 = 1e-8;
 
 pub(crate) fn claims(path: &Path) -> bool {
     let mut head = Vec::new();
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("xml"))
-        && std::fs::File::open(path).and_then(|file| file.take(16 << 10).read_to_end(&mut head)).is_ok()
-        && {
-            // Without its zero bytes, UTF-16 spells the tag as the other encodings do.
-            let head = String::from_utf8_lossy(&head).replace('\0', "");
-            head.contains("<testCases") || head.contains(":testCases")
-        }
+    let is_xml = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("xml"));
+    if !is_xml || std::fs::File::open(path).and_then(|file| file.take(16 << 10).read_to_end(&mut head)).is_err() {
+        return false;
+    }
+    // Without its zero bytes, UTF-16 spells the tag as the other encodings do.
+    let head = String::from_utf8_lossy(&head).replace('\0', "");
+    // An empty file with a name like the kit's has lost its tests, which must not go unnoticed.
+    let is_lost =
+        head.trim().is_empty() && path.file_name().is_some_and(|name| name.to_string_lossy().contains("-test-"));
+    is_lost || head.contains("<testCases") || head.contains(":testCases")
 }
 
 pub(crate) fn read(path: &Path) -> Result<Suite, Vec<Diagnostic>> {
