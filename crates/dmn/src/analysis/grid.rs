@@ -93,6 +93,15 @@ impl Grid {
         self.dimensions.iter().zip(point).any(|(dimension, class)| dimension.classes[*class].sample.is_null())
     }
 
+    /// The dimension and class at which the last rule drops out.
+    pub fn cause(&self, point: &Point) -> Option<(usize, usize)> {
+        let mut alive = RuleSet::of(self.rules, |_| true);
+        point.iter().copied().enumerate().find(|(dimension, class)| {
+            alive = alive.and(&self.dimensions[*dimension].classes[*class].rules);
+            alive.is_empty()
+        })
+    }
+
     /// A point that the rule may match, or the columns in which it matches nothing.
     pub fn inside(&self, rule: usize) -> Result<Point, &[usize]> {
         let class = |dimension: &Dimension| dimension.classes.iter().position(|class| class.rules.contains(rule));
@@ -165,10 +174,12 @@ impl Grid {
                 found.push(point);
                 continue;
             };
-            self.spend(choices.len() * alive.cost() * 4)?;
+            if self.spend(choices.len() * alive.cost() * 4).is_err() {
+                self.steps = 0;
+                return if found.is_empty() { Err(Exhausted) } else { Ok(found) };
+            }
             // Where no rule is left, one example stands for all that follows.
-            let choices =
-                if alive.meets(&alive) || depth == 0 { &choices[..] } else { &choices[..choices.len().min(1)] };
+            let choices = if !alive.is_empty() || depth == 0 { &choices[..] } else { &choices[..choices.len().min(1)] };
             for class in choices.iter().rev() {
                 pending
                     .push(([&point[..], &[*class]].concat(), alive.and(&self.dimensions[depth].classes[*class].rules)));

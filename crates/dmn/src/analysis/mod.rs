@@ -18,6 +18,7 @@ use probe::Probe;
 use rule_set::RuleSet;
 use runthrough_core::limits::Limit;
 use runthrough_source::{Diagnostic, Severity};
+use rustc_hash::FxHashSet;
 
 static STEPS: Limit = Limit::new("RUNTHROUGH_MAX_ANALYSIS_STEPS", 50_000_000);
 
@@ -88,19 +89,28 @@ impl Analysis<'_> {
         if self.table.has_default() {
             return Ok(());
         }
-        let all = RuleSet::of(self.table.rules.len(), |_| true);
-        for point in grid.escapes(&all, None, false, MOST_FINDINGS)? {
-            if self.probe.matching(grid, &point).is_some_and(|hits| hits.is_empty()) {
-                let message =
-                    format!("gap: no rule of {} matches {}", self.table.owner, self.probe.example(grid, &point));
-                self.report(
-                    self.table.line,
-                    message,
-                    "add a rule, or list the values that can occur as the input's allowed values",
-                );
-            }
+        let table = self.table;
+        let points = grid.escapes(&RuleSet::of(table.rules.len(), |_| true), None, false, 30 * MOST_FINDINGS)?;
+        // Gaps that one value causes are alike, so the first of each such family goes ahead.
+        let mut causes = FxHashSet::default();
+        let (first, alike): (Vec<Point>, Vec<Point>) =
+            points.into_iter().partition(|point| causes.insert(grid.cause(point)));
+        let mut points = [first, alike].concat();
+        points.retain(|point| self.probe.matching(grid, point).is_some_and(|hits| hits.is_empty()));
+        for point in points.iter().take(MOST_FINDINGS) {
+            let message = format!("gap: no rule of {} matches {}", table.owner, self.probe.example(grid, point));
+            self.report(
+                table.line,
+                message,
+                "add a rule, or list the values that can occur as the input's allowed values",
+            );
         }
-        Ok(())
+        if points.len() > MOST_FINDINGS {
+            self.report(table.line, format!("gap: {} has more gaps than are shown", table.owner), "mend these first");
+            return Ok(());
+        }
+        // The search hands over what it has when its steps run out.
+        grid.spend(1)
     }
 
     fn overlaps(&mut self, grid: &mut Grid, rows: &[Option<Row>]) -> Result<(), Exhausted> {

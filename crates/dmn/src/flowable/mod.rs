@@ -13,7 +13,7 @@ use crate::decided::{Answer, Decided};
 use crate::model::Kind;
 use crate::table::{Aggregation, HitPolicy, Hits, Inputs, Row, Rows, Table};
 use crate::{Decisions, explain};
-use runthrough_core::{Name, Time, Value, Vars};
+use runthrough_core::{Day, Name, Temporal, Time, Value, Vars};
 use runthrough_feel::{Machine, Number};
 use runthrough_java::{Context, Thrown, to_text};
 use smallvec::{SmallVec, smallvec};
@@ -189,9 +189,21 @@ fn typed(value: &Value, wanted: &str) -> Option<Value> {
         }
         ("number", number) => number.as_f64().or_else(|| to_text(value).trim().parse().ok())?.into(),
         ("date", Value::Date(time)) => (*time).into(),
-        ("date", _) => to_text(value).parse::<Time>().ok()?.into(),
+        ("date", _) => iso_date(&to_text(value))?.into(),
         _ => return None,
     })
+}
+
+/// Joda's reading of ISO 8601, for which a year is enough.
+fn iso_date(text: &str) -> Option<Time> {
+    let parts: Option<Vec<i64>> = text.split('-').map(|part| part.parse().ok()).collect();
+    match parts.as_deref() {
+        Some([year, rest @ ..]) if rest.len() < 3 => {
+            let [month, day] = [0, 1].map(|index| rest.get(index).copied().unwrap_or(1));
+            Temporal::Date(Day::new(*year, month, day)?).instant()
+        }
+        _ => text.parse().ok(),
+    }
 }
 
 /// Where each output stands in its column's list; one that is not listed comes first. `None` if no column has a list.

@@ -102,7 +102,16 @@ impl Context for Stack<'_> {
 
     fn mocked(&mut self, key: &str, args: &[Value], used: bool) -> Result<Option<Value>, Thrown> {
         if !functions::is_function(key) {
-            return self.context.mocked(key, args, used);
+            let mocked = self.context.mocked(key, args, used)?;
+            // A column's input is a variable and no bean, even where it is missing.
+            let name = key.split('.').next().unwrap_or(key);
+            let is_input = self.table.inputs.iter().any(|input| input.expression.text == name);
+            if mocked.is_none() && is_input && self.given(name)?.is_none() {
+                return Err(Thrown::Exception(format!(
+                    "Unknown property used in expression: Cannot resolve identifier '{name}'"
+                )));
+            }
+            return Ok(mocked);
         }
         functions::call(key, args, self.now()).map(Some).ok_or_else(|| {
             Thrown::Exception(format!("Error invoking function '{key}' with {}", Value::list(args.iter().cloned())))

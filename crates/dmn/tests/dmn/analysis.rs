@@ -29,6 +29,13 @@ fn allowed_values_bound_the_search() {
 }
 
 #[test]
+fn many_gaps_of_one_kind_do_not_hide_another() {
+    let rules: String = (0..20).map(|n| format!("\n[{n}..{}) | \"a\" => 1", n + 1)).collect();
+    let findings = Model::table(STANDARD, "UNIQUE", &format!("n | s => out{rules}")).findings();
+    assert!(findings[1].contains("n: 20") && findings[10] == "gap: d has more gaps than are shown", "{findings:?}");
+}
+
+#[test]
 fn dates_have_gaps_too() {
     let model =
         Model::table(STANDARD, "UNIQUE", "day: date => out\n< date(\"2030-01-07\") => 1\n> @\"2030-01-07\" => 2");

@@ -21,6 +21,13 @@ fn whole_inputs_give_a_long_that_does_not_overflow_an_int() {
 }
 
 #[test]
+fn a_method_on_a_missing_input_is_refused_and_asks_for_no_mock() {
+    let model = Model::table(FLOWABLE, "FIRST", "s: string => out: date\n.startsWith('a') => '2030-02'");
+    assert_eq!(model.answer("{s: \"ab\"}"), "2030-02-01T00:00:00Z");
+    assert!(model.answer("{}").starts_with("refused: Unknown property"));
+}
+
+#[test]
 fn a_missing_boolean_is_false_and_an_output_starts_at_zero() {
     let model = Model::table(FLOWABLE, "COLLECT", "b: boolean => total: number\nfalse => total + 1\n- => total + 10");
     assert_eq!(model.answer("{}"), "[1, 11]");
