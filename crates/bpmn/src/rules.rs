@@ -71,8 +71,13 @@ pub struct Rules {
     pub raising_passes_outputs: bool,
     /// Flowable goes on from a compensation throw event without waiting for the handlers.
     pub waits_for_compensation: bool,
-    /// Camunda 7 starts a compensation handler without making its scope, so no event sub-process
-    /// in it listens.
+    /// In Flowable, a finished sub-process is remembered by the instance, not by its own scope, and
+    /// only for the tasks directly in it. So undoing one does not reach those inside it, a throw
+    /// event reaches other instances of its scope, and a cancelled transaction undoes all that the
+    /// instance remembers.
+    pub compensation_nests: bool,
+    /// Camunda 7 starts a compensation handler at once and without making its scope, so it is
+    /// never asynchronous, and no event sub-process in it listens.
     pub handlers_subscribe: bool,
 
     // Tasks and loops
@@ -126,6 +131,7 @@ const CAMUNDA_7: Rules = Rules {
     nested_error_start_spares_siblings: false,
     raising_passes_outputs: true,
     waits_for_compensation: true,
+    compensation_nests: true,
     handlers_subscribe: false,
     assigns_before_creating: false,
     worker_answers_in_job: false,
@@ -163,6 +169,7 @@ const FLOWABLE: Rules = Rules {
     nested_error_start_spares_siblings: true,
     raising_passes_outputs: false,
     waits_for_compensation: false,
+    compensation_nests: false,
     handlers_subscribe: true,
     assigns_before_creating: true,
     worker_answers_in_job: true,

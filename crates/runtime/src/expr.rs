@@ -23,6 +23,11 @@ pub(crate) enum Formula {
         format: Name,
         text: Box<Expr>,
     },
+    /// A bean with this key gives the value in its place.
+    Mockable {
+        key: Name,
+        inner: Box<Expr>,
+    },
     List(Vec<Expr>),
     Map(Vec<(Expr, Expr)>),
     /// Fails when it is reached, not when it is read.
@@ -95,6 +100,15 @@ impl Expr {
             Formula::Computed { format, text } => {
                 Script::new(format, &text.text(context)?.unwrap_or_default()).run(context)
             }
+            Formula::Mockable { key, inner } => match context.mocked(key, &[], true)? {
+                Some(value) => Ok(value),
+                None => inner.evaluate(context).map_err(|thrown| match thrown {
+                    Thrown::Fault(fault) if fault.kind == FaultKind::Unsupported => {
+                        fault.remedy(give_value(key)).into()
+                    }
+                    other => other,
+                }),
+            },
             Formula::List(items) => {
                 Ok(items.iter().map(|item| item.evaluate(context)).collect::<Step<Vec<_>>>()?.into())
             }
@@ -162,9 +176,14 @@ impl Expr {
     pub fn mentions(&self, name: &str) -> bool {
         match &self.form {
             Formula::Constant(_) => false,
+            Formula::Mockable { inner, .. } => inner.mentions(name),
             Formula::List(items) => items.iter().any(|item| item.mentions(name)),
             Formula::Map(entries) => entries.iter().any(|(key, value)| key.mentions(name) || value.mentions(name)),
             _ => self.source.split(|letter: char| !letter.is_alphanumeric() && letter != '_').any(|word| word == name),
         }
     }
+}
+
+pub(crate) fn give_value(key: &str) -> String {
+    format!("give the script's value in the suite:  beans: {{ {key:?}: VALUE }}")
 }

@@ -132,9 +132,10 @@ impl Field {
                 }
             });
         }
-        if let Some(target) =
-            attribute(element, "expression").filter(|_| element.attribute("writable") != Some("false"))
-        {
+        let target = attribute(element, "expression").filter(|_| attribute(element, "variable").is_none());
+        let bare = target.and_then(|it| it.trim().get(2..)?.strip_suffix('}')).map(str::trim);
+        let bare = bare.filter(|name| name.chars().all(|letter| letter.is_alphanumeric() || letter == '_'));
+        if let Some(target) = target.filter(|_| bare.is_none() && element.attribute("writable") != Some("false")) {
             let problem = format!("the form property `{id}` writes into a Java object, `{target}`");
             constraints.push(Constraint::Unsupported(reading.unsupported(
                 element,
@@ -143,7 +144,7 @@ impl Field {
             )));
         }
         let default = reading.plain_expression(element, if is_property { "default" } else { "defaultValue" });
-        let variable = attribute(element, "variable").map_or(id.clone(), Name::from);
+        let variable = attribute(element, "variable").or(bare).map_or(id.clone(), Name::from);
         Field { id, variable, kind, default, constraints, is_property }
     }
 

@@ -1,6 +1,6 @@
 //! Reading a model's file: its vendor's extensions, its expressions, and what is wrong with them.
 
-use crate::expr::Formula;
+use crate::expr::{Formula, give_value};
 use crate::{Binding, Expr, attribute, content, extensions, raw_attribute};
 use runthrough_core::{Code, CodeKind, Dialect, Fault, FaultKind, Name, Value};
 use runthrough_script::Script;
@@ -165,6 +165,19 @@ impl<'r> Reading<'r> {
         }
         self.uses_beans(script.calls());
         Expr { source: text.trim().into(), form: Formula::Script(Arc::new(script)) }
+    }
+
+    /// Reads a value that scripts compute outside any activity's work, so that the bean `key` can
+    /// stand for it.
+    pub fn mockable(&mut self, key: Name, read: impl FnOnce(&mut Self) -> Expr) -> Expr {
+        let known = self.diagnostics.len();
+        let inner = read(self);
+        let mut needs_mock = false;
+        for problem in self.diagnostics[known..].iter_mut().filter(|it| it.severity == Severity::Unsupported) {
+            (problem.remedy, needs_mock) = (Some(give_value(&key)), true);
+        }
+        self.code.push(Code { node: self.node, kind: CodeKind::Bean, keys: vec![key.clone()], needs_mock });
+        Expr { source: inner.source.clone(), form: Formula::Mockable { key, inner: Box::new(inner) } }
     }
 
     /// A `script` element of Camunda or Flowable.

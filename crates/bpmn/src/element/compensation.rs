@@ -8,29 +8,34 @@ use runthrough_runtime::{Step, exception};
 impl Run<'_> {
     #[inline]
     pub(crate) fn note_finished(&mut self, id: TokenId) {
-        let (token, node) = (self.token(id), self.node_of(id));
+        let (token, node, rules) = (self.token(id), self.node_of(id), &self.process.rules);
         if node.compensation.is_none() && token.rare.is_none() && node.scope().is_none() {
             return;
         }
-        let (index, is_body) = (token.node, token.role == Role::Body);
-        let inner = token.rare.as_ref().map(|rare| rare.finished.clone()).unwrap_or_default();
-        let is_remembered = !inner.is_empty() || !is_body && self.compensation_start(node).is_some();
-        let scope = is_remembered.then(|| Finished::Scope { node: index, is_body, vars: token.own.clone(), inner });
+        let (index, role, mut parent) = (token.node, token.role, token.parent);
         // Camunda 8 undoes a loop once, the others each of its instances.
-        let is_undone = if self.process.rules.counts_loops_from_one { token.role != Role::Item } else { !is_body };
-        let activity =
-            node.compensation.filter(|_| is_undone).map(|handler| Finished::Activity { node: index, handler });
-        if scope.is_some() || activity.is_some() {
-            let (mut parent, role) = (token.parent, token.role);
-            if scope.is_some() {
-                self.lift_variables(id);
-            }
-            // Flowable books a task's compensation on the scope at once, even while its loop runs.
-            if role == Role::Item && !self.process.rules.waits_for_compensation {
+        let is_undone = if rules.counts_loops_from_one { role != Role::Item } else { role != Role::Body };
+        let handler = node.compensation.filter(|_| is_undone && (rules.compensation_nests || node.scope().is_none()));
+        self.remember_scope(id);
+        if let Some(handler) = handler {
+            if role == Role::Item && !rules.compensation_nests {
                 parent = self.token(parent).parent;
             }
-            self.token_mut(parent).rare_mut().finished.extend(scope.into_iter().chain(activity));
+            self.token_mut(parent).rare_mut().finished.push(Finished::Activity { node: index, handler });
         }
+    }
+
+    /// Keeps what has completed in a scope beyond its end, with its variables.
+    fn remember_scope(&mut self, id: TokenId) {
+        let inner = self.take_finished(id, |_| true);
+        let (token, is_body) = (self.token(id), self.token(id).role == Role::Body);
+        if inner.is_empty() && (is_body || self.compensation_start(self.node_of(id)).is_none()) {
+            return;
+        }
+        let keeper = if self.process.rules.compensation_nests { token.parent } else { ROOT };
+        let finished = Finished::Scope { node: token.node, is_body, vars: token.own.clone(), inner };
+        self.lift_variables(id);
+        self.token_mut(keeper).rare_mut().finished.push(finished);
     }
 
     fn compensation_start(&self, node: &Node) -> Option<u32> {
@@ -39,49 +44,57 @@ impl Run<'_> {
     }
 
     pub(super) fn throw_compensation(&mut self, token: TokenId, activity: Option<u32>) -> Step {
-        let mut scope = self.token(token).parent;
-        let mut finished = self.take_finished(scope, activity);
-        while self.node_of(scope).is_event_sub_process() && self.process.rules.waits_for_compensation {
-            scope = self.token(scope).parent;
-            finished.splice(0..0, self.take_finished(scope, activity));
-        }
-        if !self.process.rules.waits_for_compensation {
-            // Flowable looks for a named activity in the whole instance.
-            for other in activity.map(|_| self.state.subtree(ROOT)).unwrap_or_default() {
-                finished.extend(self.take_finished(other, activity));
+        let (process, home, mut scope) = (self.process, self.node_of(token).parent, self.token(token).parent);
+        let is_meant = |finished: &Finished| match (activity, finished) {
+            (None, Finished::Activity { node, .. } | Finished::Scope { node, .. }) => {
+                process.rules.compensation_nests || process.node(*node).parent == home
             }
-            self.undo(scope, finished);
-            return self.leave(token);
+            (Some(activity), Finished::Activity { node, handler }) => activity == *node || activity == *handler,
+            // In Camunda 7, a sub-process with a handler of its own is undone by that alone.
+            (Some(activity), Finished::Scope { node, is_body, .. }) => {
+                activity == *node
+                    && (*is_body || process.node(*node).compensation.is_none() || !process.rules.depth_first)
+            }
+        };
+        let mut finished = Vec::new();
+        if process.rules.compensation_nests {
+            finished = self.take_finished(scope, is_meant);
+            while self.node_of(scope).is_event_sub_process() {
+                scope = self.token(scope).parent;
+                finished.splice(0..0, self.take_finished(scope, is_meant));
+            }
+        } else {
+            self.state
+                .subtree(ROOT)
+                .into_iter()
+                .for_each(|keeper| finished.extend(self.take_finished(keeper, is_meant)));
         }
-        if self.undo(token, finished) { Ok(()) } else { self.leave(token) }
+        if process.rules.waits_for_compensation {
+            return if self.undo(token, finished) { Ok(()) } else { self.leave(token) };
+        }
+        self.undo(scope, finished);
+        self.leave(token)
     }
 
     /// Each thing is compensated only once.
-    fn take_finished(&mut self, scope: TokenId, activity: Option<u32>) -> Vec<Finished> {
-        if self.token(scope).rare.is_none() {
+    fn take_finished(&mut self, scope: TokenId, is_meant: impl Fn(&Finished) -> bool) -> Vec<Finished> {
+        if self.token(scope).rare.as_ref().is_none_or(|rare| rare.finished.is_empty()) {
             return Vec::new();
         }
-        let process = self.process;
-        let is_meant = |finished: &mut Finished| {
-            activity.is_none_or(|activity| match *finished {
-                Finished::Activity { node, handler } => activity == node || activity == handler,
-                // A sub-process with a handler of its own is undone by that alone.
-                Finished::Scope { node, is_body, .. } => {
-                    activity == node
-                        && (is_body || process.node(node).compensation.is_none() || !process.rules.depth_first)
-                }
-            })
-        };
-        self.token_mut(scope).rare_mut().finished.extract_if(.., is_meant).collect()
+        self.token_mut(scope).rare_mut().finished.extract_if(.., |finished| is_meant(finished)).collect()
     }
 
     /// Starts the handlers under this token, the latest first; false if there are none.
     fn undo(&mut self, parent: TokenId, finished: Vec<Finished>) -> bool {
         let mut starts = Vec::new();
         self.spawn_handlers(parent, finished, &mut starts);
-        let any = !starts.is_empty();
-        self.later_in_order(starts.into_iter().map(|token| (token, Stage::Arrive)));
-        any
+        for start in &starts {
+            match self.node_of(*start).is_for_compensation && !self.process.rules.handlers_subscribe {
+                true => self.next(*start, Stage::Arrive),
+                false => self.later(*start, Stage::Arrive),
+            }
+        }
+        !starts.is_empty()
     }
 
     fn spawn_handlers(&mut self, parent: TokenId, finished: Vec<Finished>, starts: &mut Vec<TokenId>) {
@@ -89,7 +102,8 @@ impl Run<'_> {
             match finished {
                 Finished::Activity { handler, .. } => starts.push(self.state.spawn(parent, handler, Role::Plain)),
                 Finished::Scope { node, is_body, vars, inner } => {
-                    let scope = self.state.spawn(parent, node, Role::Undoing);
+                    let keeper = if self.process.rules.compensation_nests { parent } else { ROOT };
+                    let scope = self.state.spawn(keeper, node, Role::Undoing);
                     let revived = self.token_mut(scope);
                     (revived.phase, revived.own) = (Phase::Active, vars);
                     match self.compensation_start(self.process.node(node)).filter(|_| !is_body) {
@@ -114,15 +128,15 @@ impl Run<'_> {
 
     pub(super) fn cancel_transaction(&mut self, token: TokenId) -> Step {
         let transaction = self.token(token).parent;
-        let mut finished = self.take_finished(transaction, None);
         if self.process.rules.waits_for_compensation {
+            let finished = self.take_finished(transaction, |_| true);
             return if self.undo(token, finished) { Ok(()) } else { self.leave_cancelled(token, Vec::new()) };
         }
-        if self.token(transaction).role == Role::Item {
-            for sibling in self.state.children(self.token(transaction).parent).collect::<Vec<_>>() {
-                finished.extend(self.take_finished(sibling, None));
-            }
-        }
+        let is_item = self.token(transaction).role == Role::Item;
+        let instances =
+            if is_item { self.state.children(self.token(transaction).parent).collect() } else { vec![transaction] };
+        instances.into_iter().for_each(|instance| self.remember_scope(instance));
+        let finished = self.take_finished(ROOT, |_| true);
         self.leave_cancelled(token, finished)
     }
 

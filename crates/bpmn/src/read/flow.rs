@@ -1,7 +1,7 @@
 //! What connects nodes: sequence flows, attachments, associations, links, and a scope's members.
 
-use super::Reader;
 use super::event::definition;
+use super::{Reader, bean_key};
 use crate::model::{Element, Flow, Node, ScopeKind, Throw, Trigger};
 use runthrough_core::{Dialect, Name, format_name};
 use runthrough_runtime::{Expr, attribute, content};
@@ -62,7 +62,11 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
         let language = attribute(xml, "language").filter(|_| self.dialect() != Dialect::Camunda8);
         match (language, text) {
             (Some(language), text) if text.is_some() || resource.is_some() => {
-                Some(self.reading.script(xml, language, &text.unwrap_or_default(), resource))
+                let text = text.unwrap_or_default();
+                Some(
+                    self.reading
+                        .mockable(bean_key(xml, "condition"), |reading| reading.script(xml, language, &text, resource)),
+                )
             }
             (_, Some(text)) => {
                 if self.dialect() == Dialect::Camunda8 && !text.starts_with('=') {
@@ -177,6 +181,10 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
             let Element::Throw { result: Throw::Link(target), .. } = &mut node.element else { continue };
             let name = definition(self.element(index)).and_then(|(_, link)| link.attribute("name")).unwrap_or_default();
             *target = targets.get(name).copied();
+            // Camunda 7 leads the flows straight to the catching event, and never runs this one.
+            if self.dialect() == Dialect::Camunda7 {
+                (node.listeners, node.inputs, node.asynchronous) = Default::default();
+            }
             if target.is_none() && !node.incoming.is_empty() {
                 self.refuse(
                     index,

@@ -145,3 +145,10 @@ impl<'a, 'r, 'input> Reader<'a, 'r, 'input> {
 fn local_name(reference: &str) -> &str {
     reference.rsplit(':').next().unwrap_or(reference).trim()
 }
+
+/// The key of the bean that stands for this part of the nearest flow or node.
+fn bean_key(element: Xml<'_, '_>, part: &str) -> Name {
+    let is_owner = |it: &Xml<'_, '_>| it.has_tag_name("sequenceFlow") || node::is_flow_node(it.tag_name().name());
+    format!("{}.{part}", element.ancestors().find(is_owner).and_then(|it| it.attribute("id")).unwrap_or_default())
+        .into()
+}

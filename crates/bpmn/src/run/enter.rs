@@ -28,6 +28,7 @@ impl Run<'_> {
         let node = self.node_of(token);
         match &node.repetition {
             Some(repetition) if self.token(token).role == Role::Item => repetition.asynchronous,
+            _ if node.is_for_compensation && !self.process.rules.handlers_subscribe => Asynchronous::default(),
             _ => node.asynchronous,
         }
     }

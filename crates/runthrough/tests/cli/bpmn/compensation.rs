@@ -46,3 +46,13 @@ fn a_cancelled_transaction_undoes_its_work_and_leaves_by_its_boundary_event() {
     )
     .passes("start: p, with: {log: ''} \n complete: a \n expect: {waiting_at: [w], vars: {log: a}}");
 }
+
+#[test]
+fn in_flowable_undoing_a_sub_process_does_not_reach_those_inside_it() {
+    let inner = sub("inner", "start3 > b", &logged("b"));
+    let outer = sub("outer", "start2 > a > inner", &(logged("a") + &inner));
+    let steps = "start: p, with: {log: ''} \n complete: a \n complete: b";
+    process("start > outer > undo > w", &(outer + &throw("undo", COMPENSATE)))
+        .passes_on(CAMUNDA, &format!("{steps} \n expect: {{vars: {{log: ba}}}}"))
+        .passes_on(FLOWABLE, &format!("{steps} \n expect: {{vars: {{log: a}}}}"));
+}

@@ -193,3 +193,24 @@ fn an_ad_hoc_sub_process_runs_what_is_activated_until_its_condition_holds() {
         )
         .exits(0);
 }
+
+#[test]
+fn a_worker_is_mocked_by_the_topic_that_it_computes() {
+    process("start > work > w", "<serviceTask id='work' x:type='external' x:topic='${kind}'/>")
+        .given("mocks: {mail: {output: {sent: true}}}")
+        .run(CAMUNDA, "start: p, with: {kind: mail} \n expect: {vars: {sent: true}} \n start: p, with: {kind: fax} \n expect: {waiting_at: [work]}")
+        .exits(0);
+}
+
+#[test]
+fn a_bean_gives_the_value_of_a_parameter_whose_script_cannot_run() {
+    let script = "<x:script scriptFormat='freemarker'>Dear ${name}</x:script>";
+    let mapping =
+        extend(&format!("<x:inputOutput><x:inputParameter name='body'>{script}</x:inputParameter></x:inputOutput>"));
+    let model = process("start > t", &format!("<userTask id='t'>{mapping}</userTask>"));
+    model.run(CAMUNDA, "start: p").exits(1).says("beans: { \"t.body\": VALUE }");
+    model
+        .given("beans: {t.body: Hello}")
+        .run(CAMUNDA, "start: p \n expect: {task: {id: t, vars: {body: Hello}}}")
+        .exits(0);
+}
