@@ -96,6 +96,11 @@ pub trait Fork {
 pub trait Clock {
     fn now(&self) -> Time;
     fn next_due(&self) -> Option<Time>;
+
+    /// False where real time passes beside it, in which workers and other systems may act.
+    fn is_virtual(&self) -> bool {
+        true
+    }
 }
 
 pub trait Pause {

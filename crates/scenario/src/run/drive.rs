@@ -117,7 +117,7 @@ impl<'s> Run<'s, '_> {
 
     /// Where the engine works in real time, tries again until `attempt` succeeds or patience runs out.
     pub(super) fn patiently<T>(&mut self, mut attempt: impl FnMut(&mut Self) -> Ran<T>) -> Ran<T> {
-        if self.patience.is_zero() || self.engine.clock().is_some() {
+        if self.patience.is_zero() || self.engine.clock().is_some_and(|clock| clock.is_virtual()) {
             return attempt(self);
         }
         let (deadline, earlier) = (Instant::now() + self.patience, self.record.account.failures.len());

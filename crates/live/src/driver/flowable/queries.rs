@@ -1,0 +1,156 @@
+//! What Flowable tells of an instance.
+
+use super::Flowable;
+use crate::driver::*;
+use crate::http::Sent;
+use crate::settings::Servlet;
+use runthrough_core::{ModelKind, Name, Task, Vars};
+use serde_json::Value as Json;
+
+impl Flowable<'_> {
+    fn of_instance(&self, path: &str, instance: &Remote) -> Sent<Vec<Json>> {
+        self.rows(self.get(path, &[]), ("processInstanceId", &instance.id))
+    }
+}
+
+fn job(row: &Json, state: JobState) -> Job {
+    Job {
+        id: row.text("id"),
+        element: row.text("elementId"),
+        execution: row.text("executionId"),
+        age: Age::new(row.time("createTime"), &row.text("id")),
+        due: row.time("dueDate"),
+        retries: if state == JobState::Dead { 0 } else { row["retries"].as_i64().unwrap_or_default() },
+        failure: row.some("exceptionMessage"),
+        state,
+    }
+}
+
+impl Queries for Flowable<'_> {
+    fn summary(&self, instance: &Remote) -> Sent<Summary> {
+        let row = self.client.send(self.get("/history/historic-process-instances/{}", &[&instance.id]))?;
+        let definition = row.text("processDefinitionId");
+        // An id holds the key, unless that would make it too long.
+        let key = match definition.split_once(':') {
+            Some((key, _)) => key.to_owned(),
+            None => self.client.send(self.repository(ModelKind::Process, "/{}", &[&definition]))?.text("key"),
+        };
+        Ok(Summary { key, business_key: row.some("businessKey").map(Name::from), has_ended: !row["endTime"].is_null() })
+    }
+
+    fn roots(&self, definition: &Definition) -> Sent<Vec<String>> {
+        let request = self.get("/history/historic-process-instances?sort=startTime", &[]);
+        let rows = self.rows(request, ("processDefinitionId", &definition.id))?;
+        Ok(rows.iter().filter(|row| row["superProcessInstanceId"].is_null()).map(|row| row.text("id")).collect())
+    }
+
+    fn activities(&self, instance: &Remote) -> Sent<Vec<Activity>> {
+        let activity = |row: &Json| Activity {
+            id: row.text("id"),
+            element: row.text("activityId"),
+            is_flow: row["activityType"] == "sequenceFlow",
+            execution: row.text("executionId"),
+            parent: None,
+            age: Age::new(row.time("startTime"), &row.text("id")),
+            end: row.time("endTime"),
+            is_cancelled: row.some("deleteReason").is_some(),
+            callee: row.some("calledProcessInstanceId").map(|id| Remote { id, kind: ModelKind::Process }),
+        };
+        let rows = self.of_instance("/history/historic-activity-instances?sort=startTime", instance)?;
+        let mut activities: Vec<_> = rows.iter().map(activity).collect();
+        activities.sort_by_key(|activity| activity.age);
+        Ok(activities)
+    }
+
+    /// In the order in which a failing job passes through the lists, so that none slips between them.
+    fn jobs(&self, instance: &Remote) -> Sent<Vec<Job>> {
+        let ready = self.of_instance("/management/jobs", instance)?.into_iter();
+        let ready = ready.map(|row| job(&row, if row["lockOwner"].is_null() { JobState::Idle } else { JobState::Taken }));
+        let timers = self.of_instance("/management/timer-jobs", instance)?.into_iter().map(|row| {
+            let is_fresh = row["exceptionMessage"].is_null() && !row.text("handlerType").starts_with("async");
+            job(&row, if is_fresh { JobState::Timer } else { JobState::Retrying })
+        });
+        let dead = self.of_instance("/management/deadletter-jobs", instance)?.into_iter();
+        Ok(ready.chain(timers).chain(dead.map(|row| job(&row, JobState::Dead))).collect())
+    }
+
+    fn start_timers(&self, definition: &Definition) -> Sent<Vec<Job>> {
+        let rows = self.rows(self.get("/management/timer-jobs", &[]), ("processDefinitionId", &definition.id))?;
+        Ok(rows.iter().filter(|row| row["processInstanceId"].is_null()).map(|row| job(row, JobState::Timer)).collect())
+    }
+
+    fn tasks(&self, instance: &Remote, with_candidates: bool) -> Sent<Vec<OpenTask>> {
+        let open = |row: &Json| {
+            let id = row.text("id");
+            let mut links = match with_candidates {
+                true => self.client.send(self.get("/runtime/tasks/{}/identitylinks", &[&id]))?.items(),
+                false => Vec::new(),
+            };
+            links.retain(|link| link["type"] == "candidate");
+            let candidates = |field| links.iter().filter_map(|link| link.some(field)).map(Name::from).collect();
+            let details = ["description", "priority", "owner", "category", "formKey"].into_iter();
+            let task = Task {
+                name: row.some("name").map(Name::from),
+                assignee: row.some("assignee").map(Name::from),
+                candidate_users: candidates("user"),
+                candidate_groups: candidates("group"),
+                due: row.time("dueDate"),
+                details: details.filter_map(|name| Some((name.into(), row.some(name)?.into()))).collect(),
+            };
+            let (element, execution) = (row.text("taskDefinitionKey"), row.text("executionId"));
+            Ok(OpenTask { age: Age::new(row.time("createTime"), &id), id, kind: instance.kind, element, execution, task })
+        };
+        self.of_instance("/runtime/tasks", instance)?.iter().map(open).collect()
+    }
+
+    /// The rows do not tell the topic; the caller knows it from the model.
+    fn worker_tasks(&self, instance: &Remote) -> Sent<Vec<WorkerTask>> {
+        let task = |row: &Json| WorkerTask {
+            id: row.text("id"),
+            element: row.text("elementId"),
+            execution: row.text("executionId"),
+            age: Age::new(row.time("createTime"), &row.text("id")),
+            topic: String::new(),
+            failure: None,
+        };
+        let request = self.on(Servlet::ExternalJobApi, "GET", "/jobs", &[]);
+        Ok(self.rows(request, ("processInstanceId", &instance.id))?.iter().map(task).collect())
+    }
+
+    fn subscriptions(&self, instance: &Remote) -> Sent<Vec<Subscription>> {
+        let subscription = |row: &Json| Subscription {
+            id: row.text("id"),
+            element: row.text("activityId"),
+            execution: row.text("executionId"),
+            age: Age::new(row.time("created"), &row.text("id")),
+            kind: row.text("eventType"),
+            name: row.text("eventName"),
+        };
+        Ok(self.of_instance("/runtime/event-subscriptions", instance)?.iter().map(subscription).collect())
+    }
+
+    fn variables(&self, instance: &Remote, scope: &Scope) -> Sent<Vars> {
+        let (owner, id) = match scope {
+            Scope::Instance => ("process-instances", &instance.id),
+            Scope::Task(id) => ("tasks", id),
+            Scope::Execution(id, _) => ("executions", id),
+        };
+        let entry = |row: &Json| {
+            self.entry(row, self.get("/runtime/{}/{}/variables/{}/data", &[owner, id, &row.text("name")]))
+        };
+        self.client.send(self.get("/runtime/{}/{}/variables", &[owner, id]))?.items().iter().map(entry).collect()
+    }
+
+    fn final_variables(&self, instance: &Remote) -> Sent<Vars> {
+        let path = "/history/historic-variable-instances?excludeTaskVariables=true&excludeLocalVariables=true";
+        let entry = |row: &Json| {
+            self.entry(&row["variable"], self.get("/history/historic-variable-instances/{}/data", &[&row.text("id")]))
+        };
+        self.of_instance(path, instance)?.iter().map(entry).collect()
+    }
+
+    /// Flowable keeps no history of decisions unless it is set up to.
+    fn evaluations(&self, _: &Definition) -> Sent<Vec<Evaluation>> {
+        Ok(Vec::new())
+    }
+}
