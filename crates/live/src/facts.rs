@@ -9,7 +9,8 @@ use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
 
 static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
-    let calls = r"\b(now|today|dateTime|currentTimeMillis)\s*\(|new\s+[\w.]*Date(Time)?\s*\(\s*\)|Calendar\.getInstance";
+    let calls =
+        r"\b(now|today|dateTime|currentTimeMillis)\s*\(|new\s+[\w.]*Date(Time)?\s*\(\s*\)|Calendar\.getInstance";
     Regex::new(calls).expect("a valid pattern")
 });
 
@@ -131,7 +132,8 @@ fn read_model(reading: &mut Reading<'_>, model: Node<'_, '_>, outline: &Outline,
         let mut code = values.map(|it| it.value()).chain([text.as_str()]).filter(|_| tag != "documentation");
         facts.reads_clock |= !tag.starts_with("time") && code.clone().any(|code| CLOCK.is_match(code));
         facts.reads_user |= code.any(|code| code.contains("authenticatedUserId") || code.contains("currentUser"));
-        facts.has_jobs |= element.attributes().any(|it| it.name().to_lowercase().contains("async") && it.value() != "false");
+        facts.has_jobs |=
+            element.attributes().any(|it| it.name().to_lowercase().contains("async") && it.value() != "false");
         facts.has_jobs |= tag == "timerEventDefinition";
         facts.has_conditions |= tag == "conditionalEventDefinition";
         if matches!(tag, "script" | "text") || element.has_attribute("language") {
@@ -155,7 +157,8 @@ fn read_model(reading: &mut Reading<'_>, model: Node<'_, '_>, outline: &Outline,
     facts.columns = 1;
     if let Some(table) = xml::child(model, "decisionTable") {
         let policy = table.attribute("hitPolicy").unwrap_or_default();
-        facts.gives_list = policy.ends_with("ORDER") || policy == "COLLECT" && attribute(table, "aggregation").is_none();
+        facts.gives_list =
+            policy.ends_with("ORDER") || policy == "COLLECT" && attribute(table, "aggregation").is_none();
         facts.columns = xml::children(table, "output").count();
     }
 }
@@ -175,24 +178,29 @@ fn read_node(reading: &mut Reading<'_>, element: Node<'_, '_>, node: &mut NodeFa
         let is_relative = it.has_tag_name("timeDuration") || CLOCK.is_match(&text);
         Timer { is_cycle: it.has_tag_name("timeCycle"), is_relative, text }
     });
-    node.is_due_relative = reading.attribute(element, "dueDate").is_some_and(|it| it.starts_with('P') || CLOCK.is_match(it));
+    node.is_due_relative =
+        reading.attribute(element, "dueDate").is_some_and(|it| it.starts_with('P') || CLOCK.is_match(it));
     node.is_event_gateway = element.has_tag_name("eventBasedGateway");
     node.is_event_sub_process = is_set(element, "triggeredByEvent");
     node.takes_one_flow = node.is_event_gateway || element.has_tag_name("exclusiveGateway");
-    node.link = xml::child(element, "linkEventDefinition").map(|link| link.attribute("name").unwrap_or_default().into());
+    node.link =
+        xml::child(element, "linkEventDefinition").map(|link| link.attribute("name").unwrap_or_default().into());
     let kind = reading.attribute(holder(element), "type").unwrap_or_default().to_lowercase();
-    node.topic = reading.attribute(holder(element), "topic").filter(|_| kind.starts_with("external")).map(str::to_owned);
+    node.topic =
+        reading.attribute(holder(element), "topic").filter(|_| kind.starts_with("external")).map(str::to_owned);
     node.is_triggerable = reading.dialect == Dialect::Flowable && reading.flag(element, "triggerable");
     node.is_repeated = repetition.is_some();
     node.is_for_compensation = is_set(element, "isForCompensation");
     node.has_form = reading.dialect != Dialect::Flowable || reading.extension(element, "formProperty").is_some();
-    node.has_inputs = reading.extension(element, "inputOutput").is_some_and(|it| xml::child(it, "inputParameter").is_some());
+    node.has_inputs =
+        reading.extension(element, "inputOutput").is_some_and(|it| xml::child(it, "inputParameter").is_some());
     node.initiator = reading.attribute(element, "initiator").map(Name::from);
     if !element.tag_name().name().ends_with("Event") {
         node.handover.inputs = Parameter::read_all(reading, element, "in");
         node.handover.outputs = Parameter::read_all(reading, element, "out");
     }
-    if let Some(mappings) = reading.extension(holder(element), "connector").and_then(|it| xml::child(it, "inputOutput")) {
+    if let Some(mappings) = reading.extension(holder(element), "connector").and_then(|it| xml::child(it, "inputOutput"))
+    {
         let mut all = |tag| {
             let entry = |it: Node<'_, '_>| (it.attribute("name").unwrap_or_default().into(), mapped(reading, it));
             xml::children(mappings, tag).map(entry).collect()
@@ -207,7 +215,8 @@ fn mapped(reading: &mut Reading<'_>, parameter: Node<'_, '_>) -> Expr {
         Some(("script", script)) => reading.script_element(script),
         Some(("list", list)) => Expr::list(xml::elements(list).map(|item| mapped(reading, item)).collect()),
         Some((_, map)) => {
-            let entry = |it: Node<'_, '_>| (Expr::constant(it.attribute("key").unwrap_or_default()), mapped(reading, it));
+            let entry =
+                |it: Node<'_, '_>| (Expr::constant(it.attribute("key").unwrap_or_default()), mapped(reading, it));
             Expr::map(xml::elements(map).map(entry).collect())
         }
         None => reading.expression(parameter, &content(parameter).unwrap_or_default()),

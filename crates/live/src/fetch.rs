@@ -53,7 +53,11 @@ impl Server {
             };
             let process = xml::elements(root).filter(|it| it.attribute("id") == Some(&definition.key));
             let starts = process.flat_map(|process| xml::children(process, "startEvent"));
-            if starts.flat_map(|start| start.descendants()).flat_map(|it| it.attributes()).any(|it| is_named(it.value())) {
+            if starts
+                .flat_map(|start| start.descendants())
+                .flat_map(|it| it.attributes())
+                .any(|it| is_named(it.value()))
+            {
                 keys.push(definition.key.into());
             }
         }
@@ -81,12 +85,18 @@ impl Server {
             let vendor = |name| raw_attribute(self.dialect(), element, name);
             let key = match element.tag_name().name() {
                 "process" | "decision" | "case" => element.attribute("id").map(str::to_owned),
-                "field" if element.attribute("name").is_some_and(|name| name.ends_with("ReferenceKey")) => {
-                    element.attribute("stringValue").map(str::to_owned).or_else(|| xml::elements(element).find_map(content))
-                }
+                "field" if element.attribute("name").is_some_and(|name| name.ends_with("ReferenceKey")) => element
+                    .attribute("stringValue")
+                    .map(str::to_owned)
+                    .or_else(|| xml::elements(element).find_map(content)),
                 _ => {
-                    let plain = ["calledElement", "processRef", "decisionRef"].iter().find_map(|it| element.attribute(*it));
-                    plain.or(vendor("decisionRef")).or(vendor("caseRef")).or(vendor("caseDefinitionKey")).map(str::to_owned)
+                    let plain =
+                        ["calledElement", "processRef", "decisionRef"].iter().find_map(|it| element.attribute(*it));
+                    plain
+                        .or(vendor("decisionRef"))
+                        .or(vendor("caseRef"))
+                        .or(vendor("caseDefinitionKey"))
+                        .map(str::to_owned)
                 }
             };
             keys.extend(key.filter(|key| !key.is_empty() && !is_computed(key)).map(Name::from));
@@ -111,7 +121,10 @@ pub fn worker_model(topic: &str, dialect: Dialect) -> SourceFile {
         Dialect::Flowable => ("http://flowable.org/bpmn", "external-worker"),
         _ => ("http://camunda.org/schema/1.0/bpmn", "external"),
     };
-    let key: String = topic.chars().map(|it| if it.is_ascii_alphanumeric() { it.into() } else { format!("_{:x}", it as u32) }).collect();
+    let key: String = topic
+        .chars()
+        .map(|it| if it.is_ascii_alphanumeric() { it.into() } else { format!("_{:x}", it as u32) })
+        .collect();
     let name = escaped(topic);
     let text = format!(
         r#"<definitions xmlns="http://www.omg.org/spec/BPMN/20100524/MODEL" xmlns:v="{namespace}" targetNamespace="runthrough">

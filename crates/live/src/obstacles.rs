@@ -29,8 +29,14 @@ impl Live {
     fn keeps_time(&self, demands: &Demands) -> Result<(), Obstacle> {
         let needs_clock = |condition, why| bars(condition, format!("needs the virtual clock: {why}"));
         let reads_clock = self.facts.iter().any(|model| model.reads_clock);
-        needs_clock(reads_clock && (demands.sets_clock || demands.waits || demands.expects_now), "the models read the time")?;
-        needs_clock(demands.uses_now && (demands.sets_clock || demands.expects_due_date), "it mixes `$now` with fixed dates")?;
+        needs_clock(
+            reads_clock && (demands.sets_clock || demands.waits || demands.expects_now),
+            "the models read the time",
+        )?;
+        needs_clock(
+            demands.uses_now && (demands.sets_clock || demands.expects_due_date),
+            "it mixes `$now` with fixed dates",
+        )?;
         let follows_calendar = self.catalog.nodes().any(|(id, node)| {
             let cycle = self.node(id).timer.as_ref().filter(|timer| timer.is_cycle && !is_computed(&timer.text));
             let starts_process = node.kind == NodeKind::StartEvent && node.parent.is_none();
@@ -52,7 +58,8 @@ impl Live {
         match stop.moment {
             Moment::Before => {
                 cannot(facts.gateway.is_some(), "it follows an event-based gateway")?;
-                let has_place = matches!(node.kind, NodeKind::StartEvent | NodeKind::BoundaryEvent) || !facts.incoming.is_empty();
+                let has_place =
+                    matches!(node.kind, NodeKind::StartEvent | NodeKind::BoundaryEvent) || !facts.incoming.is_empty();
                 cannot(!has_place || demands.entries.contains(&stop.node), "no sequence flow leads there")?;
                 let is_skipped = demands.skipped.contains(&stop.node);
                 cannot(facts.has_inputs && !is_skipped, "its input parameters are not mapped before it runs")?;
@@ -60,7 +67,9 @@ impl Live {
                 let is_event = matches!(node.kind, NodeKind::StartEvent | NodeKind::EndEvent | NodeKind::ThrowEvent);
                 cannot(is_skipped && (!can_skip || is_event), "only a task can be skipped")
             }
-            Moment::After => cannot(facts.outgoing.is_empty() || facts.is_event_gateway, "no token leaves it by a flow"),
+            Moment::After => {
+                cannot(facts.outgoing.is_empty() || facts.is_event_gateway, "no token leaves it by a flow")
+            }
         }
     }
 
@@ -79,9 +88,15 @@ impl Live {
         if !is_flowable {
             return Ok(());
         }
-        bars(demands.thrown.iter().any(|node| kind(node) == NodeKind::UserTask), "Flowable cannot end a user task in an error")?;
+        bars(
+            demands.thrown.iter().any(|node| kind(node) == NodeKind::UserTask),
+            "Flowable cannot end a user task in an error",
+        )?;
         let is_nested = demands.entries.iter().any(|node| self.catalog[*node].parent.is_some());
-        bars(is_nested || is_deployed && !demands.entries.is_empty(), "Flowable cannot begin an instance at this activity")?;
+        bars(
+            is_nested || is_deployed && !demands.entries.is_empty(),
+            "Flowable cannot begin an instance at this activity",
+        )?;
         let is_unclear = |node: &&NodeId| {
             let facts = self.node(**node);
             facts.is_repeated || facts.outgoing.is_empty() && kind(node) != NodeKind::EndEvent

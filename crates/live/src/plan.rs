@@ -14,7 +14,7 @@ pub struct Plan {
     pub casts: FxHashMap<NodeId, Cast>,
     /// Worker tasks that no real worker may get.
     pub private: Vec<NodeId>,
-    /// Mocked topics that only an expression can name.
+    /// The keys of the mocks that a computed topic may turn out to be.
     pub computed_topics: Vec<Name>,
     /// The JUEL that takes the place of each bean or call of one.
     pub beans: Vec<(Name, String)>,
@@ -57,11 +57,19 @@ impl Live {
     pub(crate) fn plan(&self, mocks: &Mocks, demands: &Demands) -> Result<Plan, Obstacle> {
         let mut plan = Plan { is_lively: !self.is_temporary(), ..Plan::default() };
         let codes = || self.catalog.iter().flat_map(|(model, it)| it.code.iter().map(move |code| (model, code)));
-        let is_bound = |key: &&Name| *key == Mocks::ANY || codes().any(|(_, code)| code.keys.contains(key));
-        plan.computed_topics = mocks.tasks.keys().filter(|key| !is_bound(key) && !self.is_real(key)).cloned().collect();
+        if self.catalog.nodes().any(|(id, _)| self.node(id).topic.as_deref().is_some_and(is_computed)) {
+            let may_take = self.is_temporary() || self.server.dialect() != Dialect::Flowable;
+            plan.computed_topics =
+                mocks.tasks.keys().filter(|key| *key != Mocks::ANY && !self.is_real(key)).cloned().collect();
+            if !may_take && !plan.computed_topics.is_empty() {
+                return Err("Flowable hands out jobs by topic, so a mock could take another's".to_owned());
+            }
+        }
         for (model, code) in codes() {
             match (code.kind, code.node) {
-                (CodeKind::Activity, Some(index)) => self.cast(NodeId { model, index }, code, mocks, demands, &mut plan)?,
+                (CodeKind::Activity, Some(index)) => {
+                    self.cast(NodeId { model, index }, code, mocks, demands, &mut plan)?
+                }
                 (CodeKind::Bean, _) => plan.is_lively |= !code.keys.iter().any(|key| mocks.beans.contains_key(key)),
                 _ => plan.is_lively |= !self.is_mocked_listener(code, mocks, demands)? && code.needs_mock,
             }
@@ -98,7 +106,8 @@ impl Live {
 
     fn cast(&self, id: NodeId, code: &Code, mocks: &Mocks, demands: &Demands, plan: &mut Plan) -> Result<(), Obstacle> {
         let (node, facts) = (&self.catalog[id], self.node(id));
-        let is_foreign = facts.topic.is_some() || code.needs_mock && !code.keys.iter().any(|key| key.starts_with("call:"));
+        let is_foreign =
+            facts.topic.is_some() || code.needs_mock && !code.keys.iter().any(|key| key.starts_with("call:"));
         let is_person = matches!(node.kind, NodeKind::UserTask | NodeKind::ReceiveTask);
         let mock = match is_person {
             true => code.keys.iter().find_map(|key| mocks.tasks.get_index_of(key)),
@@ -114,14 +123,17 @@ impl Live {
         }
         let Some(mock) = mock else { return Ok(()) };
         let (key, turns) = mocks.tasks.get_index(mock).expect("a position that `mock_of` gave");
-        let is_watched = demands.called.iter().any(|(called, vars)| *vars && (called == key || code.keys.contains(called)));
+        let is_watched =
+            demands.called.iter().any(|(called, vars)| *vars && (called == key || code.keys.contains(called)));
         let has_mappings = !facts.handover.outputs.is_empty() || !facts.handover.response.is_empty();
         let inline = self.inline(mock, turns).filter(|_| !is_watched && !has_mappings);
         let fails = turns.iter().any(|turn| matches!(turn.reply, Reply::Fail(_)));
         let way = match inline {
             _ if is_person || facts.topic.is_some() => Way::Answered,
             _ if !self.is_temporary() => return Err(needs_copy(key)),
-            _ if node.kind == NodeKind::Scope => return Err(format!("a live engine cannot mock the sub-process `{key}`")),
+            _ if node.kind == NodeKind::Scope => {
+                return Err(format!("a live engine cannot mock the sub-process `{key}`"));
+            }
             Some(way) => way,
             None if fails && facts.attempts.is_none() || demands.expects_refusal && turns[0].reply != Reply::Wait => {
                 return Err(format!(

@@ -18,15 +18,30 @@ pub struct Live {
 
 pub(crate) enum Source {
     /// Each engine that is opened deploys a copy of its own.
-    Temporary { files: Vec<SourceFile>, scripts: Vec<SourceFile>, keep: bool },
+    Temporary {
+        files: Vec<SourceFile>,
+        scripts: Vec<SourceFile>,
+        keep: bool,
+    },
     Deployed(Vec<Definition>),
 }
 
 impl Live {
     /// `catalog` is that of `files`. With `keep`, the copies stay on the server.
-    pub fn temporary(server: Arc<Server>, catalog: Catalog, files: &[SourceFile], scripts: &[SourceFile], keep: bool) -> Live {
+    pub fn temporary(
+        server: Arc<Server>,
+        catalog: Catalog,
+        files: &[SourceFile],
+        scripts: &[SourceFile],
+        keep: bool,
+    ) -> Live {
         let facts = facts::read(&catalog, files, server.dialect());
-        Live { server, catalog, facts, source: Source::Temporary { files: files.to_vec(), scripts: scripts.to_vec(), keep } }
+        Live {
+            server,
+            catalog,
+            facts,
+            source: Source::Temporary { files: files.to_vec(), scripts: scripts.to_vec(), keep },
+        }
     }
 
     /// `catalog` is that of the fetched files.

@@ -84,7 +84,10 @@ fn remove(server: &Server, name: &str, id: Option<&str>) -> Result<(), Fault> {
     let driver = server.driver();
     let by_name = || {
         let found = driver.deployments(name)?;
-        found.iter().filter(|deployment| deployment.name == name).try_for_each(|deployment| driver.undeploy(&deployment.id))
+        found
+            .iter()
+            .filter(|deployment| deployment.name == name)
+            .try_for_each(|deployment| driver.undeploy(&deployment.id))
     };
     let mut removed = id.map_or_else(by_name, |id| driver.undeploy(id));
     // A job that is running makes the removal fail, and a connection may drop once.

@@ -75,7 +75,9 @@ impl<'a> Stream<'a> {
                 self.handles.get(handle as usize)?.clone()
             }
             0x72 => self.new_handle(|stream| stream.description().map(|class| Item::Class(Rc::new(class))))?,
-            tag @ (0x74 | 0x7c) => self.new_handle(|it| Some(Item::Value(it.text(if tag == 0x74 { 2 } else { 8 })?.into())))?,
+            tag @ (0x74 | 0x7c) => {
+                self.new_handle(|it| Some(Item::Value(it.text(if tag == 0x74 { 2 } else { 8 })?.into())))?
+            }
             tag @ (0x73 | 0x75 | 0x7e) => {
                 let class = self.class()??;
                 let content = |stream: &mut Self| match tag {
@@ -165,7 +167,9 @@ impl<'a> Stream<'a> {
 fn plain(class: &str, fields: Vars, mut items: Vec<Value>, block: &[u8]) -> Value {
     let field = |names: &[&str]| names.iter().find_map(|name| fields.get(name)).cloned();
     let pairs = |items: &[Value]| {
-        Value::map(items.as_chunks().0.iter().map(|[key, value]| (runthrough_runtime::to_text(key), value.clone())).collect())
+        Value::map(
+            items.as_chunks().0.iter().map(|[key, value]| (runthrough_runtime::to_text(key), value.clone())).collect(),
+        )
     };
     let known = match class.rsplit(['.', '$']).next().unwrap_or_default() {
         _ if class.starts_with("java.lang.") => field(&["value"]),

@@ -32,6 +32,11 @@ impl Server {
         Ok(Arc::new(Server { client, settings, url, dialect, product, leftovers: Mutex::default() }))
     }
 
+    /// Whether it is still there.
+    pub fn answers(&self) -> bool {
+        probe(&self.client, &self.url).is_ok()
+    }
+
     pub fn url(&self) -> &str {
         &self.url
     }

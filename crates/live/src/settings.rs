@@ -61,7 +61,9 @@ pub struct Credentials {
 pub enum Text {
     Plain(String),
     /// The value of an environment variable.
-    Hidden { env: String },
+    Hidden {
+        env: String,
+    },
 }
 
 impl Default for Text {

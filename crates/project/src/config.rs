@@ -26,6 +26,8 @@ pub struct Config {
     pub jobs: Option<NonZeroUsize>,
     #[serde(deserialize_with = "percent")]
     pub min_coverage: Option<f64>,
+    /// Live engines, by the names that `--engine` takes.
+    pub engines: std::collections::BTreeMap<String, runthrough_live::Settings>,
     pub choreography: crate::ChoreographySettings,
     /// The participants of choreographies that an implementation plays.
     pub participants: std::collections::BTreeMap<String, crate::Participant>,

@@ -119,6 +119,12 @@ impl Inventory {
         callees.chain(events).map(|item| item.path.clone()).collect::<Vec<_>>().into_iter()
     }
 
+    /// Whether a file, usable or not, defines this key.
+    pub fn has(&self, key: &Name) -> bool {
+        let usable = self.usable.iter().flat_map(|item| &item.keys).map(|(key, _)| key);
+        usable.chain(self.broken.iter().flat_map(|(_, keys)| keys)).any(|known| known == key)
+    }
+
     /// Why some files were left out; an unknown name may be theirs.
     pub fn passed_over(&self) -> impl Iterator<Item = Diagnostic> {
         self.broken.iter().take(5).map(|(error, _)| Diagnostic {

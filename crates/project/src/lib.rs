@@ -8,6 +8,7 @@ mod find;
 mod init;
 mod inventory;
 mod letsflow;
+mod live;
 mod models;
 pub mod parallel;
 mod platforms;
@@ -21,7 +22,9 @@ pub use choreography::{ChoreographySettings, Participant};
 pub use config::{CONFIG_FILE, Config};
 pub use find::{Found, is_suite_or_model, tidy};
 pub use init::{FirstSuite, Initialised, Reach};
+pub use live::LiveOptions;
 pub use models::{ModelFiles, ModelSet};
+pub use runthrough_live::{Live, LogLevel, Server};
 pub use selection::{Selection, Shard};
 pub use testing::TestOptions;
 

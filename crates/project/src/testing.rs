@@ -1,6 +1,7 @@
 //! Running all suites of a project.
 
 use crate::find::read_suite;
+use crate::live::{Engines, LiveOptions};
 use crate::selection::Pick;
 use crate::{ModelSet, Project, Selection, parallel};
 use runthrough_core::{Catalog, Fault, FaultKind};
@@ -31,6 +32,7 @@ pub struct TestOptions {
     pub keep_traces: bool,
     /// Make `only` an error, as it must be in continuous integration.
     pub forbid_only: bool,
+    pub live: LiveOptions,
 }
 
 /// A suite file and what is to be done with it.
@@ -48,6 +50,8 @@ struct Plan<'a> {
     sets: Vec<(ModelSet, Marks)>,
     /// Some scenario says `only`.
     exclusive: bool,
+    /// Unless all runs on the embedded engines.
+    engines: Option<Engines>,
 }
 
 /// Some consecutive picks of one entry.
@@ -74,6 +78,13 @@ impl Project {
         let suites = plan.entries.iter().flat_map(|entry| &entry.suite);
         let sources = suites.flat_map(|suite| suite.sources.iter().chain(suite.models.iter().flatten()));
         summary.sources = files.map(|file| &file.path).chain(sources).cloned().collect();
+        if let Some(engines) = &plan.engines {
+            summary.errors.extend(engines.leftovers());
+            let is_idle = summary.totals.passed + summary.totals.failed + summary.unusable == 0;
+            summary
+                .errors
+                .extend((is_idle && summary.errors.is_empty()).then(|| "no scenario could run on this engine".into()));
+        }
         summary.totals.time = began.elapsed();
         reporter.finish(&summary)?;
         Ok(summary)
@@ -111,7 +122,12 @@ impl Project {
                 if narrowed { "no scenario fits the filters and tags" } else { "the suites have no scenarios" }.into(),
             );
         }
-        let mut plan = Plan { options, entries, sets: Vec::new(), exclusive };
+        let engines = self.engines(&options.live).unwrap_or_else(|fault| {
+            errors.push(fault.to_string());
+            entries.clear();
+            None
+        });
+        let mut plan = Plan { options, entries, sets: Vec::new(), exclusive, engines };
         self.load_for(&mut plan, jobs);
         plan
     }
@@ -136,12 +152,18 @@ impl Project {
                 .any(|pick| skipped(&suite.scenarios[pick.scenario as usize], pick.run as usize, exclusive).is_none())
         };
         let mut active: Vec<_> = plan.entries.iter_mut().filter(has_work).collect();
-        let prepared =
-            self.prepare(active.iter_mut().flat_map(|entry| &mut entry.suite).collect(), &plan.options.models, jobs);
+        let suites = active.iter_mut().flat_map(|entry| &mut entry.suite).collect();
+        let prepared = match &mut plan.engines {
+            Some(engines) => engines.prepare(self, suites, &plan.options.models),
+            None => self.prepare(suites, &plan.options.models, jobs),
+        };
         for (entry, outcome) in active.into_iter().zip(prepared.suites) {
             match outcome {
                 Ok(set) => entry.set = Some(set),
                 Err(errors) => (entry.suite, entry.picks) = (Err(errors), Vec::new()),
+            }
+            if let (Some(engines), Some(set), Ok(suite)) = (&plan.engines, entry.set, &mut entry.suite) {
+                engines.set_aside(set, suite, &entry.picks);
             }
         }
         plan.sets = prepared
@@ -174,7 +196,10 @@ impl Plan<'_> {
         let result = |pick: &Pick| {
             let (scenario, run) = (&suite.scenarios[pick.scenario as usize], pick.run as usize);
             let (status, account) = match (skipped(scenario, run, self.exclusive), entry.set) {
-                (None, Some(set)) => self.run_one(suite, (scenario, run), &self.sets[set], &mut record),
+                (None, _) if self.engines.as_ref().is_some_and(Engines::is_down) => {
+                    (Status::Skipped("the engine has stopped answering"), None)
+                }
+                (None, Some(set)) => self.run_one(suite, (scenario, run), set, &mut record),
                 (reason, _) => (Status::Skipped(reason.unwrap_or_default()), None),
             };
             let now = Instant::now();
@@ -184,14 +209,19 @@ impl Plan<'_> {
     }
 
     fn run_one<'s>(
-        &self,
+        &'s self,
         suite: &'s Suite,
         (scenario, run): (&'s Scenario, usize),
-        (set, marks): &'s (ModelSet, Marks),
+        position: usize,
         record: &mut Record<'s>,
     ) -> (Status<'s>, Option<Box<Account<'s>>>) {
+        let (set, marks) = &self.sets[position];
         let runner = Runner { platform: set.platform(), users: &suite.users, patience: Duration::ZERO };
-        let passed = catch_unwind(AssertUnwindSafe(|| runner.run(scenario, run, record))).unwrap_or_else(|_| {
+        let attempt = || match &self.engines {
+            Some(engines) => engines.run(runner, (position, set), (scenario, run), record),
+            None => runner.run(scenario, run, record),
+        };
+        let passed = catch_unwind(AssertUnwindSafe(attempt)).unwrap_or_else(|_| {
             let fault = Fault::new(FaultKind::Unsupported, "runthrough itself broke down in this scenario");
             let failure =
                 Failure::of_fault(&scenario.place, fault.remedy("please report it, with the model and the suite"));
@@ -199,7 +229,10 @@ impl Plan<'_> {
             false
         });
         marks.note(&record.trace.events);
-        let is_notable = !passed || scenario.run(run).0.keep_going || !record.account.warnings.is_empty();
+        let is_notable = !passed
+            || scenario.run(run).0.keep_going
+            || !record.account.warnings.is_empty()
+            || !record.account.links.is_empty();
         let account = (is_notable || self.options.keep_steps || self.options.keep_traces).then(|| {
             let trace = if self.options.keep_traces { std::mem::take(&mut record.trace.events) } else { Vec::new() };
             Box::new(Account { trace, ..std::mem::take(&mut record.account) })

@@ -41,6 +41,9 @@ impl<W: Write> JsonReport<W> {
             self.field("message", &format!("{}: {}", first.place, first.message).into())?;
             self.field("failures", &account.failures.iter().map(failure).collect())?;
         }
+        if !account.links.is_empty() {
+            self.field("links", &json!(account.links))?;
+        }
         if !account.warnings.is_empty() {
             self.field("warnings", &json!(account.warnings))?;
         }

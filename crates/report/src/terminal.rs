@@ -161,12 +161,15 @@ impl<W: Write> Reporter for TerminalReport<W> {
                 let name = self.painter.plain(format!("{}{reason}", result.name()));
                 self.details.push(format!("  {} {name}", self.painter.paint(Colour::Yellow, "skipped:")));
             }
-            (Status::Passed, Some(account)) if self.verbose || !warnings.is_empty() => {
+            (Status::Passed, Some(account)) if self.verbose || !warnings.is_empty() || !account.links.is_empty() => {
                 let name = self.painter.plain(result.name());
                 self.details.push(format!("  {} {name}", self.painter.paint(Colour::Green, "passed:")));
                 self.steps(result, account);
             }
             _ => {}
+        }
+        for link in result.account.iter().flat_map(|account| &account.links) {
+            self.details.push(format!("    {}", self.painter.plain(link)));
         }
         for warning in warnings {
             self.details.push(format!(

@@ -21,7 +21,9 @@
 //! ```
 
 pub use runthrough_core as engine;
-pub use runthrough_project::{Checked, Config, ModelSet, Project, Selection, Shard, TestOptions};
+pub use runthrough_project::{
+    Checked, Config, LiveOptions, LogLevel, ModelSet, Project, Selection, Shard, TestOptions,
+};
 pub use runthrough_report::{JsonReport, JunitReport, Reports, TerminalReport};
 pub use runthrough_scenario::{Reporter, ScenarioResult, Status, Summary};
 pub use runthrough_source::Diagnostic;

@@ -76,6 +76,8 @@ pub struct Account<'s> {
     /// How things stood at the first failure.
     pub situation: Option<Situation>,
     pub warnings: Vec<String>,
+    /// Where a person can look at the instances that stay on a server.
+    pub links: Vec<String>,
     /// What the engine said of some steps that passed, by their position in `steps`, in order.
     pub remarks: Vec<(usize, Name)>,
     /// The events that stand; empty unless they were asked for.

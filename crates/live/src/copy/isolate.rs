@@ -63,11 +63,16 @@ impl Copier<'_> {
                 _ => false,
             };
             // Text after an expression is joined to its value, so computed names get the suffix too.
-            editor.change(attribute, |value| if is_renamed { format!("{}{suffix}", value.trim()) } else { in_calls(value) });
+            editor.change(
+                attribute,
+                |value| if is_renamed { format!("{}{suffix}", value.trim()) } else { in_calls(value) },
+            );
         }
         // The copy has one version of each model, in one tenant.
         editor.remove_attributes(element, |it| {
-            self.is_vendors(it) && (it.name().ends_with("TenantId") || it.name().ends_with("Binding") && it.value().starts_with("version"))
+            self.is_vendors(it)
+                && (it.name().ends_with("TenantId")
+                    || it.name().ends_with("Binding") && it.value().starts_with("version"))
         });
         if xml::elements(element).next().is_none() {
             editor.change_text(element, in_calls);
@@ -88,10 +93,12 @@ impl Copier<'_> {
             } else if self.dialect() == Dialect::Flowable
                 && plain_period(&text).is_some_and(|(period, _)| period.months == 0 && period.millis < SHORT_MILLIS)
             {
-                editor.change_text(timer, |text| format!("{}P1000D", text.split('P').next().unwrap_or_default().trim()));
+                editor
+                    .change_text(timer, |text| format!("{}P1000D", text.split('P').next().unwrap_or_default().trim()));
             }
         }
-        let conditions = xml::children(element, "conditionalEventDefinition").flat_map(|it| xml::children(it, "condition"));
+        let conditions =
+            xml::children(element, "conditionalEventDefinition").flat_map(|it| xml::children(it, "condition"));
         for condition in conditions.filter(|_| starts_process) {
             editor.remove_attributes(condition, |attribute| matches!(attribute.name(), "language" | "resource"));
             // Camunda wants each start event's condition to be spelt differently.

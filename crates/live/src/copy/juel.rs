@@ -35,7 +35,8 @@ pub fn assignments(entries: &[(Name, Given)], object: &str) -> Option<String> {
     let mut parts = String::from("${null}");
     for (position, (name, given)) in entries.iter().enumerate() {
         // A mock computes all its values before it sets any.
-        if matches!(given, Given::Expression(code) if entries[..position].iter().any(|(set, _)| code.contains(set.as_str()))) {
+        if matches!(given, Given::Expression(code) if entries[..position].iter().any(|(set, _)| code.contains(set.as_str())))
+        {
             return None;
         }
         parts += &match object {
@@ -118,12 +119,18 @@ mod tests {
     #[test]
     fn a_bean_is_replaced_only_where_it_is_code() {
         let text = "credit.ok ${credit.ok(f(1), ')') && 'credit.ok' != my.credit.ok && credit.okay()}";
-        assert_eq!(with_bean(text, "credit.ok", "true"), "credit.ok ${true && 'credit.ok' != my.credit.ok && credit.okay()}");
+        assert_eq!(
+            with_bean(text, "credit.ok", "true"),
+            "credit.ok ${true && 'credit.ok' != my.credit.ok && credit.okay()}"
+        );
     }
 
     #[test]
     fn a_text_stays_a_text() {
         let entries = [("a".into(), Given::Value(r"it's ${x} \".into()))];
-        assert_eq!(assignments(&entries, "execution").unwrap(), r"${null}${execution.setVariable('a', 'it\'s ${x} \\')}");
+        assert_eq!(
+            assignments(&entries, "execution").unwrap(),
+            r"${null}${execution.setVariable('a', 'it\'s ${x} \\')}"
+        );
     }
 }

@@ -8,9 +8,20 @@ use runthrough_runtime::{attribute, delegate, extensions};
 use runthrough_source::xml::{self, Node};
 
 /// What an activity keeps when its implementation is replaced.
-const KEPT_ATTRIBUTES: [&str; 10] =
-    ["id", "name", "default", "isForCompensation", "async", "asyncBefore", "asyncAfter", "asyncLeave", "skipExpression", "triggerable"];
-const KEPT_EXTENSIONS: [&str; 5] = ["inputOutput", "executionListener", "failedJobRetryTimeCycle", "mapException", "properties"];
+const KEPT_ATTRIBUTES: [&str; 10] = [
+    "id",
+    "name",
+    "default",
+    "isForCompensation",
+    "async",
+    "asyncBefore",
+    "asyncAfter",
+    "asyncLeave",
+    "skipExpression",
+    "triggerable",
+];
+const KEPT_EXTENSIONS: [&str; 5] =
+    ["inputOutput", "executionListener", "failedJobRetryTimeCycle", "mapException", "properties"];
 
 impl Copier<'_> {
     pub(super) fn cast(&self, editor: &mut Editor<'_>, id: NodeId, element: Node<'_, '_>) {
@@ -21,7 +32,11 @@ impl Copier<'_> {
             Some(Way::StandIn) => {
                 let is_flowable = self.dialect() == Dialect::Flowable;
                 self.strip(editor, element, true);
-                editor.add(holder(element), "runthrough:type", if is_flowable { "external-worker" } else { "external" });
+                editor.add(
+                    holder(element),
+                    "runthrough:type",
+                    if is_flowable { "external-worker" } else { "external" },
+                );
                 editor.add(holder(element), "runthrough:topic", &self.isolation.name);
                 self.share_instance(editor, element);
             }
@@ -36,7 +51,8 @@ impl Copier<'_> {
         let mapping = format!("<runthrough:mapException errorCode=\"{}\"/>", escaped(code));
         match xml::child(element, "extensionElements") {
             Some(extensions) => editor.insert_into(extensions, mapping),
-            None => editor.insert_into(element, format!("<extensionElements xmlns=\"{BPMN}\">{mapping}</extensionElements>")),
+            None => editor
+                .insert_into(element, format!("<extensionElements xmlns=\"{BPMN}\">{mapping}</extensionElements>")),
         }
     }
 
@@ -51,7 +67,8 @@ impl Copier<'_> {
             match child.tag_name().name() {
                 "script" | "rendering" => editor.remove(child),
                 "extensionElements" => {
-                    let is_kept = |tag: &str| KEPT_EXTENSIONS.contains(&tag) && (keeps_exceptions || tag != "mapException");
+                    let is_kept =
+                        |tag: &str| KEPT_EXTENSIONS.contains(&tag) && (keeps_exceptions || tag != "mapException");
                     xml::elements(child).filter(|it| !is_kept(it.tag_name().name())).for_each(|it| editor.remove(it));
                 }
                 _ => {}
@@ -93,7 +110,9 @@ impl Copier<'_> {
                         continue;
                     }
                     editor.remove_attributes(listener, |it| !matches!(it.name(), "event" | "id"));
-                    xml::elements(listener).filter(|it| !it.has_tag_name("timerEventDefinition")).for_each(|it| editor.remove(it));
+                    xml::elements(listener)
+                        .filter(|it| !it.has_tag_name("timerEventDefinition"))
+                        .for_each(|it| editor.remove(it));
                     editor.add(listener, "expression", &expression);
                 }
             }
@@ -111,7 +130,8 @@ impl Copier<'_> {
         let is_foreign = binding.is_some() && !is_shipped;
         let mut keys = binding.map(|binding| binding.keys).unwrap_or_default();
         keys.extend(attribute(listener, "expression").map(|text| Name::from(text.trim())));
-        let event = if owner.has_tag_name("sequenceFlow") { "take" } else { attribute(listener, "event").unwrap_or_default() };
+        let event =
+            if owner.has_tag_name("sequenceFlow") { "take" } else { attribute(listener, "event").unwrap_or_default() };
         keys.push(format!("{}:{event}", owner.attribute("id").unwrap_or_default()).into());
         let mock = self.live.mock_of(self.setup.mocks, &keys, is_foreign)?;
         let (key, turns) = self.setup.mocks.tasks.get_index(mock)?;
@@ -126,7 +146,8 @@ impl Copier<'_> {
         for element in process.descendants().filter(Node::is_element) {
             let is_result_used = element.attributes().any(|it| it.name().starts_with("resultVariable"));
             for attribute in element.attributes().filter(|attribute| is_computed(attribute.value())) {
-                let is_for_effect = attribute.name() == "expression" && !is_result_used && !element.has_tag_name("field");
+                let is_for_effect =
+                    attribute.name() == "expression" && !is_result_used && !element.has_tag_name("field");
                 let any = is_for_effect.then(|| self.any_mock_for(attribute.value(), element)).flatten();
                 editor.change(attribute, |text| any.unwrap_or_else(|| with_beans(text)));
             }

@@ -43,7 +43,12 @@ pub struct Copier<'a> {
 
 impl Copier<'_> {
     /// The name and text of each file to deploy.
-    pub fn files(&self, models: &[SourceFile], scripts: &[SourceFile], keep: bool) -> Result<Vec<(String, String)>, Fault> {
+    pub fn files(
+        &self,
+        models: &[SourceFile],
+        scripts: &[SourceFile],
+        keep: bool,
+    ) -> Result<Vec<(String, String)>, Fault> {
         let mut files = Vec::new();
         for (number, file) in models.iter().enumerate() {
             let stem = file.path.file_stem().unwrap_or_default().to_string_lossy();
@@ -54,7 +59,9 @@ impl Copier<'_> {
             }
             let document = xml::parse(file).map_err(|error| Fault::new(FaultKind::Misuse, error.to_string()))?;
             let (root, mut editor) = (document.root_element(), Editor::new(&file.text));
-            let Some((_, outline)) = self.live.catalog.iter().find(|(_, outline)| outline.file == file.path) else { continue };
+            let Some((_, outline)) = self.live.catalog.iter().find(|(_, outline)| outline.file == file.path) else {
+                continue;
+            };
             let ending = match outline.kind {
                 ModelKind::Decision => "dmn",
                 ModelKind::Case => "cmmn",
@@ -66,7 +73,8 @@ impl Copier<'_> {
             }
             bring_scripts(&mut editor, root, scripts, &mut files);
             // Flowable would draw a picture of each.
-            let pictures = xml::elements(root).filter(|it| matches!(it.tag_name().name(), "BPMNDiagram" | "DMNDI" | "CMMNDI"));
+            let pictures =
+                xml::elements(root).filter(|it| matches!(it.tag_name().name(), "BPMNDiagram" | "DMNDI" | "CMMNDI"));
             pictures.filter(|_| !keep).for_each(|picture| editor.remove(picture));
             files.push((format!("{stem}.{ending}"), editor.finish()));
         }
@@ -78,7 +86,8 @@ impl Copier<'_> {
             let Some(process) = element_of(root, outline) else { continue };
             let ids = &self.live.facts[model.0 as usize].node_ids;
             let elements = process.descendants().skip(1).filter(|it| it.tag_name().namespace() == Some(BPMN));
-            let nodes: Vec<_> = elements.filter_map(|it| Some((NodeId { model, index: *ids.get(it.attribute("id")?)? }, it))).collect();
+            let nodes: Vec<_> =
+                elements.filter_map(|it| Some((NodeId { model, index: *ids.get(it.attribute("id")?)? }, it))).collect();
             for (id, element) in &nodes {
                 self.restrain(editor, *id, *element);
                 self.cast(editor, *id, *element);
@@ -97,16 +106,27 @@ impl Copier<'_> {
         runthrough_runtime::reads(self.dialect(), attribute.namespace())
     }
 
-    fn vendor_attribute<'a, 'input>(&self, element: Node<'a, 'input>, name: &str) -> Option<roxmltree::Attribute<'a, 'input>> {
+    fn vendor_attribute<'a, 'input>(
+        &self,
+        element: Node<'a, 'input>,
+        name: &str,
+    ) -> Option<roxmltree::Attribute<'a, 'input>> {
         element.attributes().find(|it| it.name() == name && self.is_vendors(it))
     }
 }
 
 /// Deploys the script files that a model names, under the names that it gives them.
-fn bring_scripts(editor: &mut Editor<'_>, root: Node<'_, '_>, scripts: &[SourceFile], files: &mut Vec<(String, String)>) {
+fn bring_scripts(
+    editor: &mut Editor<'_>,
+    root: Node<'_, '_>,
+    scripts: &[SourceFile],
+    files: &mut Vec<(String, String)>,
+) {
     for resource in root.descendants().flat_map(|element| element.attributes()).filter(|it| it.name() == "resource") {
         let name = resource.value().rsplit(':').next().unwrap_or_default().trim_start_matches('/');
-        let Some(script) = scripts.iter().find(|script| !name.is_empty() && script.path.ends_with(name)) else { continue };
+        let Some(script) = scripts.iter().find(|script| !name.is_empty() && script.path.ends_with(name)) else {
+            continue;
+        };
         editor.change(resource, |_| format!("deployment://{name}"));
         if files.iter().all(|(known, _)| known != name) {
             files.push((name.to_owned(), script.text.clone()));

@@ -92,9 +92,7 @@ pub enum JobState {
 #[derive(Debug, Clone)]
 pub struct OpenTask {
     pub id: String,
-    pub kind: ModelKind,
     pub element: String,
-    pub execution: String,
     pub age: Age,
     pub task: Task,
 }

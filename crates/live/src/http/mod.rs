@@ -219,7 +219,9 @@ fn transport_problem(error: &ureq::Error) -> String {
     match error {
         ureq::Error::Timeout(_) => format!("did not answer in time; {}", REQUEST_SECONDS.how_to_raise()),
         ureq::Error::BodyExceedsLimit(_) => format!("sent too long an answer; {}", RESPONSE_BYTES.how_to_raise()),
-        ureq::Error::Io(io) if matches!(io.kind(), BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof) => {
+        ureq::Error::Io(io)
+            if matches!(io.kind(), BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof) =>
+        {
             "dropped the connection".to_owned()
         }
         ureq::Error::Io(io) => format!("cannot be reached: {io}"),

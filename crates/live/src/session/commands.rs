@@ -30,9 +30,13 @@ impl Session<'_> {
             Verb::Set(scope) => self.set(*scope, data),
             Verb::Resume { skip } => self.resume(*skip),
             Verb::Deliver(Delivery::Message { correlation_key: Some(_), .. }) => {
-                Err(Fault::new(FaultKind::Misuse, "only Camunda 8 has correlation keys").remedy("use `business_key`").into())
+                Err(Fault::new(FaultKind::Misuse, "only Camunda 8 has correlation keys")
+                    .remedy("use `business_key`")
+                    .into())
             }
-            Verb::Deliver(Delivery::Message { name, to, business_key, .. }) => self.correlate(name, *to, business_key.as_ref(), command),
+            Verb::Deliver(Delivery::Message { name, to, business_key, .. }) => {
+                self.correlate(name, *to, business_key.as_ref(), command)
+            }
             Verb::Deliver(Delivery::Signal { name }) => self.signal(name, command),
             Verb::Deliver(Delivery::Event { key }) => {
                 self.touch_all();
@@ -47,9 +51,11 @@ impl Session<'_> {
         let (id, node) = (wait.offer.id.instance, wait.offer.node);
         self.touch(id);
         match (&wait.handle, answer) {
-            (Handle::Task(task), _) => {
-                self.answer_task(task, answer, Input { as_form: input.as_form && self.live.node(node).has_form, ..input })
-            }
+            (Handle::Task(task), _) => self.answer_task(
+                task,
+                answer,
+                Input { as_form: input.as_form && self.live.node(node).has_form, ..input },
+            ),
             (Handle::Worker(task), _) => {
                 let data = self.handed_back(wait, answer, input.data)?;
                 self.driver.answer_worker_task(task, answer, &data)
@@ -58,7 +64,9 @@ impl Session<'_> {
                 self.desk.hasten(key, self.now);
                 Ok(())
             }
-            (Handle::Receive(activity), Answer::Complete) => self.driver.trigger(&self.remote(id)?, activity, input.data),
+            (Handle::Receive(activity), Answer::Complete) => {
+                self.driver.trigger(&self.remote(id)?, activity, input.data)
+            }
             (Handle::Subscription(subscription), Answer::Complete) => self.driver.notify(subscription, input.data),
             (Handle::Timer(job), Answer::Complete) => Ok(self.run_job(id, job)?),
             _ => Err(Fault::new(FaultKind::Unsupported, "on a live engine this can only be completed").at(node).into()),
@@ -94,9 +102,18 @@ impl Session<'_> {
         Ok(())
     }
 
-    fn correlate(&mut self, name: &Name, to: Option<InstanceId>, business_key: Option<&Name>, command: &Command) -> Sent {
+    fn correlate(
+        &mut self,
+        name: &Name,
+        to: Option<InstanceId>,
+        business_key: Option<&Name>,
+        command: &Command,
+    ) -> Sent {
         let nobody = || {
-            Failed::refusal(400, format!("Cannot correlate message '{name}': No process definition or execution matches the parameters"))
+            Failed::refusal(
+                400,
+                format!("Cannot correlate message '{name}': No process definition or execution matches the parameters"),
+            )
         };
         let Some(root) = to else {
             let start = self.starts_on(&Trigger::Message(Some(name.clone()))).first().copied().ok_or_else(nobody)?;
@@ -106,14 +123,19 @@ impl Session<'_> {
         let mut waits = self.receivers(Some(root), &is_message)?;
         let has_key = |id| business_key.is_none() || self.get(id).business_key.as_ref() == business_key;
         waits.retain(|wait| has_key(root) || has_key(wait.offer.id.instance));
-        self.answer(waits.first().ok_or_else(nobody)?, &Answer::Complete, Input { data: &command.data, as_form: false, user: None })
+        self.answer(
+            waits.first().ok_or_else(nobody)?,
+            &Answer::Complete,
+            Input { data: &command.data, as_form: false, user: None },
+        )
     }
 
     fn signal(&mut self, name: &Name, command: &Command) -> Sent {
         let starts = self.starts_on(&Trigger::Signal(Some(name.clone())));
         let is_signal = |kind: &OfferKind| matches!(kind, OfferKind::Signal { name: own } if own == name);
         let is_needed = !self.live.is_temporary() || self.plan.is_lively && starts.is_empty();
-        let waits = if is_needed && !self.instances.is_empty() { self.receivers(None, &is_signal)? } else { Vec::new() };
+        let waits =
+            if is_needed && !self.instances.is_empty() { self.receivers(None, &is_signal)? } else { Vec::new() };
         self.touch_all();
         if self.live.is_temporary() {
             let name = format!("{name}{}", self.isolation.suffix);
@@ -137,7 +159,8 @@ impl Session<'_> {
     fn receivers(&mut self, head: Option<InstanceId>, fits: &dyn Fn(&OfferKind) -> bool) -> Result<Vec<Wait>, Fault> {
         let mut patience = Patience::new(self.live.server.settings.patience());
         loop {
-            let ids = head.map_or_else(|| (0..self.instances.len() as u32).map(InstanceId).collect(), |head| self.family(head));
+            let ids = head
+                .map_or_else(|| (0..self.instances.len() as u32).map(InstanceId).collect(), |head| self.family(head));
             let mut waits = Vec::new();
             for id in &ids {
                 waits.extend(self.waits(*id)?.into_iter().filter(|wait| fits(&wait.offer.kind)));

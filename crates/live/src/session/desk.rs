@@ -5,6 +5,7 @@ use super::waits::{Handle, Wait};
 use crate::copy::juel;
 use crate::driver::{Age, Input};
 use crate::evaluate::{Fetched, fault_of};
+use crate::facts::is_computed;
 use crate::http::{Failed, Sent};
 use crate::plan::Way;
 use runthrough_core::{
@@ -43,9 +44,12 @@ impl Session<'_> {
             OfferKind::UserTask(_) | OfferKind::Receive => cast,
             OfferKind::Worker { topic } => {
                 let keys = vec![format!("topic:{topic}").into(), topic.clone()];
-                let computed = keys.iter().find(|key| self.plan.computed_topics.contains(key));
+                let is_computed = self.live.node(offer.node).topic.as_deref().is_some_and(is_computed);
+                let computed = keys.iter().find(|key| is_computed && self.plan.computed_topics.contains(key));
                 let computed = computed.and_then(|key| self.setup.mocks.tasks.get_index_of(key));
-                let is_named = |(mock, keys): &(usize, Vec<Name>)| self.setup.mocks.tasks.get_index(*mock).is_some_and(|it| keys.contains(it.0));
+                let is_named = |(mock, keys): &(usize, Vec<Name>)| {
+                    self.setup.mocks.tasks.get_index(*mock).is_some_and(|it| keys.contains(it.0))
+                };
                 cast.clone().filter(is_named).or(computed.map(|mock| (mock, keys))).or(cast)
             }
             _ => None,
@@ -54,11 +58,15 @@ impl Session<'_> {
 
     /// The waits whose mocks have something to do now.
     pub(super) fn mocked_waits(&mut self, id: InstanceId) -> Result<Vec<(Offer, Age)>, Fault> {
-        if self.plan.computed_topics.is_empty() && self.plan.casts.values().all(|cast| matches!(cast.way, Way::Inline(..))) {
+        if self.plan.computed_topics.is_empty()
+            && self.plan.casts.values().all(|cast| matches!(cast.way, Way::Inline(..)))
+        {
             return Ok(Vec::new());
         }
         let waits = self.waits(id)?.into_iter().filter(|wait| self.mock_for(&wait.offer).is_some());
-        let is_due = |wait: &Wait| self.desk.asked.get(&wait.offer.id).is_none_or(|it| it.as_ref().is_some_and(|it| it.0 <= self.now));
+        let is_due = |wait: &Wait| {
+            self.desk.asked.get(&wait.offer.id).is_none_or(|it| it.as_ref().is_some_and(|it| it.0 <= self.now))
+        };
         Ok(waits.filter(is_due).map(|wait| (wait.offer, wait.age)).collect())
     }
 
@@ -88,7 +96,9 @@ impl Session<'_> {
         let reason = self.reason(&refused.reason)?;
         // A real worker would report the failure, too.
         match &wait.handle {
-            Handle::Worker(task) => Ok(self.driver.answer_worker_task(task, &Answer::Fail { reason: reason.into() }, &Vars::new())?),
+            Handle::Worker(task) => {
+                Ok(self.driver.answer_worker_task(task, &Answer::Fail { reason: reason.into() }, &Vars::new())?)
+            }
             _ => Err(Fault::new(FaultKind::Misuse, format!("the mock's answer was refused: {reason}")).at(node)),
         }
     }
@@ -96,7 +106,8 @@ impl Session<'_> {
     /// Code that fails in a job is tried again, so its mock is asked again.
     fn consult(&mut self, offer: &Offer, seen: &mut Fetched) -> Result<Turn, Fault> {
         let (mock, keys) = self.mock_for(offer).expect("a mocked wait");
-        let ((key, turns), facts) = (self.setup.mocks.tasks.get_index(mock).expect("a mock"), self.live.node(offer.node));
+        let ((key, turns), facts) =
+            (self.setup.mocks.tasks.get_index(mock).expect("a mock"), self.live.node(offer.node));
         let vars = self.handed_over(offer.node, seen).map_err(fault_of)?;
         let mut attempts = facts.attempts.filter(|_| self.plan.stands_in(offer.node)).unwrap_or(1);
         loop {
@@ -107,7 +118,8 @@ impl Session<'_> {
                 false => turns.get(*calls).or(turns.last()),
             };
             let turn = turn.ok_or_else(|| {
-                Fault::new(FaultKind::Unmocked, format!("no answer of the mock `{key}` fits")).remedy("add one that does, or a last one without `when`")
+                Fault::new(FaultKind::Unmocked, format!("no answer of the mock `{key}` fits"))
+                    .remedy("add one that does, or a last one without `when`")
             })?;
             (*calls, attempts) = (*calls + 1, attempts.saturating_sub(1));
             self.note_call(offer.id.instance, mock, &keys, vars.clone());
@@ -135,8 +147,11 @@ impl Session<'_> {
         if *answer != Answer::Complete || handover.outputs.is_empty() && handover.response.is_empty() {
             return Ok(given.clone());
         }
-        let is_read = |name: &str| handover.outputs.iter().any(|it| it.reads(name)) || handover.response.iter().any(|it| it.1.mentions(name));
-        let mut vars: Vars = given.iter().filter(|(name, _)| !is_read(name)).map(|(name, it)| (name.clone(), it.clone())).collect();
+        let is_read = |name: &str| {
+            handover.outputs.iter().any(|it| it.reads(name)) || handover.response.iter().any(|it| it.1.mentions(name))
+        };
+        let mut vars: Vars =
+            given.iter().filter(|(name, _)| !is_read(name)).map(|(name, it)| (name.clone(), it.clone())).collect();
         let mut seen = self.fetched(wait.offer.scope)?;
         seen.vars.merge(given);
         for parameter in &handover.outputs {
@@ -156,7 +171,11 @@ impl Session<'_> {
 
     /// A mock in the copy was called if its node was entered.
     pub(super) fn note_inline_call(&mut self, id: InstanceId, node: NodeId) {
-        let cast = self.plan.casts.get(&node).filter(|it| matches!(it.way, Way::Inline(..)) && !self.demands.skipped.contains(&node));
+        let cast = self
+            .plan
+            .casts
+            .get(&node)
+            .filter(|it| matches!(it.way, Way::Inline(..)) && !self.demands.skipped.contains(&node));
         if let Some((mock, keys)) = cast.map(|cast| (cast.mock, cast.keys.clone())) {
             self.note_call(id, mock, &keys, Vars::new());
         }

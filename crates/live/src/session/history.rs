@@ -3,12 +3,11 @@
 use super::Session;
 use crate::driver::JobState;
 use crate::http::unreachable;
-use runthrough_core::{
-    Dialect, Fault, Incident, InstanceId, ModelKind, Name, NodeId, NodeKind, Status, Trigger, What,
-};
+use runthrough_core::{Dialect, Fault, Incident, InstanceId, ModelKind, Name, NodeId, NodeKind, Status, Trigger, What};
 
 pub fn too_little(what: &str, level: &str) -> Fault {
-    unreachable(format!("the server keeps no history of {what}")).remedy(format!("set its history level to `{level}` or higher"))
+    unreachable(format!("the server keeps no history of {what}"))
+        .remedy(format!("set its history level to `{level}` or higher"))
 }
 
 impl Session<'_> {
@@ -36,7 +35,10 @@ impl Session<'_> {
     /// The running instances of the families that were touched.
     pub(super) fn watched(&self) -> Vec<InstanceId> {
         let instances = (0..).map(InstanceId).zip(&self.instances);
-        instances.filter(|(_, it)| it.status == Status::Running && self.touched.contains(&it.root)).map(|(id, _)| id).collect()
+        instances
+            .filter(|(_, it)| it.status == Status::Running && self.touched.contains(&it.root))
+            .map(|(id, _)| id)
+            .collect()
     }
 
     /// For a question that follows a command without a rest between them.
@@ -65,8 +67,12 @@ impl Session<'_> {
         let worker_tasks = if has_workers { self.driver.worker_tasks(&remote)? } else { Vec::new() };
         let jobs = if has_jobs { self.driver.jobs(&remote)? } else { Vec::new() };
         let mut rows = self.driver.activities(&remote)?;
-        let is_task = |element: &str| self.node_of(id, element).is_some_and(|it| self.live.catalog[it].kind == NodeKind::UserTask);
-        let is_running = !jobs.is_empty() || !worker_tasks.is_empty() || rows.iter().any(|row| row.end.is_none() && is_task(&row.element));
+        let is_task = |element: &str| {
+            self.node_of(id, element).is_some_and(|it| self.live.catalog[it].kind == NodeKind::UserTask)
+        };
+        let is_running = !jobs.is_empty()
+            || !worker_tasks.is_empty()
+            || rows.iter().any(|row| row.end.is_none() && is_task(&row.element));
         if rows.is_empty() && !is_running && self.driver.summary(&remote).is_err() {
             return Err(too_little("activities", "audit"));
         }
@@ -101,7 +107,9 @@ impl Session<'_> {
         for (key, element, message) in jobs.chain(tasks) {
             // What the catalog does not know is blamed on the call that led there, or on the start.
             let start = instance.model.map(|model| NodeId { model, index: 0 });
-            let Some(node) = self.node_of(id, element).or(instance.parent.map(|(_, call)| call)).or(start) else { continue };
+            let Some(node) = self.node_of(id, element).or(instance.parent.map(|(_, call)| call)).or(start) else {
+                continue;
+            };
             let reason = Name::from(self.reason(message).map_err(|fault| fault.at(node))?);
             incidents.push((key.clone(), Incident { instance: id, node, reason }));
         }
@@ -116,19 +124,25 @@ impl Session<'_> {
     pub(super) fn report_rules(&mut self, alone: Option<InstanceId>) -> Result<(), Fault> {
         let is_decision_task = |node: NodeId| {
             let codes = self.live.catalog[node.model].code.iter().filter(|code| code.node == Some(node.index));
-            self.live.catalog[node].kind == NodeKind::Task && codes.flat_map(|code| &code.keys).any(|key| key.starts_with("call:"))
+            self.live.catalog[node].kind == NodeKind::Task
+                && codes.flat_map(|code| &code.keys).any(|key| key.starts_with("call:"))
         };
-        let has_decided = |event: &runthrough_core::Event| matches!(event.what, What::Entered(node, _) if is_decision_task(node));
+        let has_decided =
+            |event: &runthrough_core::Event| matches!(event.what, What::Entered(node, _) if is_decision_task(node));
         if !self.live.is_temporary() || alone.is_none() && !self.events.iter().any(has_decided) {
             return Ok(());
         }
         for (model, outline) in self.live.catalog.iter().filter(|(_, outline)| outline.kind == ModelKind::Decision) {
             let Some(definition) = self.definitions.get(&model) else { continue };
             for evaluation in self.driver.evaluations(definition)? {
-                let is_owner = |it: &super::Instance| it.remote.as_ref().is_some_and(|it| Some(&it.id) == evaluation.instance.as_ref());
+                let is_owner = |it: &super::Instance| {
+                    it.remote.as_ref().is_some_and(|it| Some(&it.id) == evaluation.instance.as_ref())
+                };
                 let owner = self.instances.iter().position(is_owner).map(|index| InstanceId(index as u32)).or(alone);
                 let Some(owner) = owner.filter(|_| self.evaluations.insert(evaluation.id)) else { continue };
-                for (index, _) in (0..).zip(&outline.nodes).filter(|(_, rule)| evaluation.rules.iter().any(|id| *id == rule.id)) {
+                for (index, _) in
+                    (0..).zip(&outline.nodes).filter(|(_, rule)| evaluation.rules.iter().any(|id| *id == rule.id))
+                {
                     self.emit(owner, What::Matched(NodeId { model, index }));
                 }
             }

@@ -19,8 +19,8 @@ use crate::plan::Plan;
 use crate::removal::Temporary;
 use crate::{Demands, Live, Notes};
 use runthrough_core::{
-    Clock, Command, Dialect, Engine, Event, Fault, FaultKind, Incident, InstanceId, InstanceView, ModelId, Name, NodeId,
-    Offer, Outcome, Pause, ScopeId, Setup, Status, Stop, Time, Value, Vars, View, What,
+    Clock, Command, Dialect, Engine, Event, Fault, FaultKind, Incident, InstanceId, InstanceView, ModelId, Name,
+    NodeId, Offer, Outcome, Pause, ScopeId, Setup, Status, Stop, Time, Value, Vars, View, What,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Mutex;
@@ -119,7 +119,12 @@ impl<'a> Session<'a> {
 
     fn fetched(&mut self, scope: ScopeId) -> Result<Fetched, Fault> {
         let vars = self.variables(scope)?;
-        Ok(Fetched { vars, business_key: self.get(scope.instance).business_key.clone(), dialect: self.dialect(), now: self.now })
+        Ok(Fetched {
+            vars,
+            business_key: self.get(scope.instance).business_key.clone(),
+            dialect: self.dialect(),
+            now: self.now,
+        })
     }
 
     /// A name as the user's models spell it.
@@ -153,7 +158,13 @@ impl Engine for Session<'_> {
         let mut view = View::default();
         for id in self.family(root) {
             let Instance { model, parent, business_key, status, incidents, .. } = self.get(id);
-            let shown = |model| InstanceView { id, model, parent: *parent, business_key: business_key.clone(), status: *status };
+            let shown = |model| InstanceView {
+                id,
+                model,
+                parent: *parent,
+                business_key: business_key.clone(),
+                status: *status,
+            };
             view.instances.extend(model.map(shown));
             view.incidents.extend(incidents.iter().map(|(_, incident)| incident.clone()));
             view.waiting.extend(self.waiting(id).into_iter().map(|node| (id, node)));
@@ -165,7 +176,8 @@ impl Engine for Session<'_> {
         self.catch_up()?;
         let instance = self.get(scope.instance);
         let Some(remote) = &instance.remote else { return Ok(instance.input.clone()) };
-        let running = (instance.status == Status::Running).then(|| self.driver.variables(remote, &instance.scopes[scope.index as usize]));
+        let running = (instance.status == Status::Running)
+            .then(|| self.driver.variables(remote, &instance.scopes[scope.index as usize]));
         let vars = match running {
             Some(Ok(vars)) => vars,
             Some(Err(crate::http::Failed::Fault(fault))) => return Err(fault),
@@ -179,7 +191,11 @@ impl Engine for Session<'_> {
                 vars
             }
         };
-        Ok(vars.iter().filter(|(name, _)| !name.starts_with(MARK)).map(|(name, value)| (name.clone(), value.clone())).collect())
+        Ok(vars
+            .iter()
+            .filter(|(name, _)| !name.starts_with(MARK))
+            .map(|(name, value)| (name.clone(), value.clone()))
+            .collect())
     }
 
     fn evaluate(&mut self, scope: ScopeId, expression: &str) -> Result<Value, Fault> {

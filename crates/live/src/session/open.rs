@@ -7,17 +7,23 @@ use crate::http::Failed;
 use crate::platform::Source;
 use crate::removal::{PREFIX, Temporary, unique_name};
 use crate::{Demands, Live, Notes};
-use runthrough_core::{Dialect, Fault, FaultKind, ModelKind, Setup};
+use runthrough_core::{Dialect, Fault, FaultKind, ModelKind, Setup, Time};
 use runthrough_source::SourceFile;
 use std::sync::Mutex;
 
 impl<'a> Session<'a> {
-    pub fn open(live: &'a Live, setup: Setup<'a>, demands: Demands, notes: Option<&'a Mutex<Notes>>) -> Result<Self, Fault> {
-        let plan = live.feasible(setup.mocks, setup.stops, &demands).map_err(|it| Fault::new(FaultKind::Unsupported, it))?;
+    pub fn open(
+        live: &'a Live,
+        setup: Setup<'a>,
+        demands: Demands,
+        notes: Option<&'a Mutex<Notes>>,
+    ) -> Result<Self, Fault> {
+        let plan =
+            live.feasible(setup.mocks, setup.stops, &demands).map_err(|it| Fault::new(FaultKind::Unsupported, it))?;
         let mut session = Session {
             live,
             driver: live.server.driver(),
-            now: if demands.uses_now { timers::real_now() } else { setup.clock },
+            now: if demands.uses_now && setup.clock == Time::START { timers::real_now() } else { setup.clock },
             setup,
             demands,
             plan,

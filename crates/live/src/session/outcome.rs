@@ -48,8 +48,11 @@ impl Session<'_> {
             key.contains(['{', '.']) && message.contains(&format!("Cannot resolve identifier '{bean}'"))
                 || message.contains(&format!("Unknown property used in expression: {key}"))
         };
-        if MISSING_CODE.iter().any(|words| message.contains(words)) || codes().flat_map(|it| &it.keys).any(|key| is_unknown(key)) {
-            let fault = Fault::new(FaultKind::Unmocked, format!("the server lacks code that the scenario needs: {message}"));
+        if MISSING_CODE.iter().any(|words| message.contains(words))
+            || codes().flat_map(|it| &it.keys).any(|key| is_unknown(key))
+        {
+            let fault =
+                Fault::new(FaultKind::Unmocked, format!("the server lacks code that the scenario needs: {message}"));
             return Err(fault.remedy("mock it, or run on a server that has it"));
         }
         if MISSING_MODEL.iter().any(|words| message.contains(words)) {

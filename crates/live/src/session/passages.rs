@@ -5,7 +5,9 @@
 
 use super::Session;
 use crate::driver::{Activity, Age};
-use runthrough_core::{Dialect, Exit, Fault, FlowId, InstanceId, NodeId, NodeKind, Outline, Status, Time, VisitId, What};
+use runthrough_core::{
+    Dialect, Exit, Fault, FlowId, InstanceId, NodeId, NodeKind, Outline, Status, Time, VisitId, What,
+};
 use rustc_hash::FxHashMap;
 
 #[derive(Default)]
@@ -34,14 +36,17 @@ impl<'a> Session<'a> {
     /// Callees are looked at where they come in their caller's history, so that the trace keeps its order.
     pub(super) fn replay(&mut self, id: InstanceId, rows: Vec<Activity>, has_ended: bool) -> Result<(), Fault> {
         let is_running_child = |child: &InstanceId| {
-            self.get(*child).status == Status::Running && self.get(*child).parent.is_some_and(|(parent, _)| parent == id)
+            self.get(*child).status == Status::Running
+                && self.get(*child).parent.is_some_and(|(parent, _)| parent == id)
         };
         let children: Vec<_> = self.family(id).into_iter().filter(is_running_child).collect();
         children.into_iter().try_for_each(|child| self.look_at(child))?;
         let mut open = Vec::new();
         for row in &rows {
             // Those that ended before this one began are left first.
-            self.leave_ended(id, &mut open, &rows, |it| it.end.is_some_and(|end| end <= row.age.0) && it.parent == row.parent);
+            self.leave_ended(id, &mut open, &rows, |it| {
+                it.end.is_some_and(|end| end <= row.age.0) && it.parent == row.parent
+            });
             if !self.get(id).history.reported.contains_key(&row.id) {
                 let visit = self.arrive(id, row, &rows);
                 let sighting = (row.age.0, self.now);
@@ -70,10 +75,12 @@ impl<'a> Session<'a> {
     /// Whether Flowable has a row for this node as soon as it listens, so that only its flows show a visit.
     fn is_listed_early(&self, node: NodeId) -> bool {
         let kind = self.live.catalog[node].kind;
-        let is_triggered_start = kind == NodeKind::StartEvent && self.live.catalog[node].parent.is_some_and(|index| {
-            self.live.node(NodeId { index, ..node }).is_event_sub_process
-        });
-        self.dialect() == Dialect::Flowable && (kind == NodeKind::BoundaryEvent || is_triggered_start || self.live.node(node).gateway.is_some())
+        let is_triggered_start = kind == NodeKind::StartEvent
+            && self.live.catalog[node]
+                .parent
+                .is_some_and(|index| self.live.node(NodeId { index, ..node }).is_event_sub_process);
+        self.dialect() == Dialect::Flowable
+            && (kind == NodeKind::BoundaryEvent || is_triggered_start || self.live.node(node).gateway.is_some())
     }
 
     /// Returns the visit that the row opens.
@@ -82,10 +89,14 @@ impl<'a> Session<'a> {
         if row.is_flow {
             let flow = FlowId { model, index: *facts.flow_ids.get(row.element.as_str())? };
             let source = NodeId { model, index: self.live.catalog[flow].source };
-            let times = |element: &str| rows.iter().filter(|it| it.is_flow && it.element == element && it.age <= row.age).count();
-            let siblings = self.live.node(source).outgoing.iter().map(|index| &self.outline(source).flows[*index as usize].id);
+            let times = |element: &str| {
+                rows.iter().filter(|it| it.is_flow && it.element == element && it.age <= row.age).count()
+            };
+            let siblings =
+                self.live.node(source).outgoing.iter().map(|index| &self.outline(source).flows[*index as usize].id);
             // A node that leaves by several flows at once was visited once.
-            let is_first = siblings.filter(|other| **other != row.element).all(|other| times(other) < times(&row.element));
+            let is_first =
+                siblings.filter(|other| **other != row.element).all(|other| times(other) < times(&row.element));
             if self.is_listed_early(source) && is_first {
                 self.enter_flow_of_gateway(id, source);
                 self.pass(id, source);
@@ -95,7 +106,9 @@ impl<'a> Session<'a> {
         }
         let node = self.node_of(id, &row.element).filter(|node| !self.is_listed_early(*node))?;
         let outline = &self.live.catalog[node];
-        let is_bypassed = outline.kind == NodeKind::StartEvent && outline.parent.is_none() && !self.get(id).history.entries.is_empty();
+        let is_bypassed = outline.kind == NodeKind::StartEvent
+            && outline.parent.is_none()
+            && !self.get(id).history.entries.is_empty();
         if is_bypassed {
             return None;
         }
@@ -134,7 +147,8 @@ impl<'a> Session<'a> {
         let mut departures = self.get_mut(id).history.departures.iter_mut().rev();
         let taken = departures.find_map(|(left, taken)| {
             let is_used_up = !taken.is_empty() && live.node(NodeId { index: *left, ..node }).takes_one_flow;
-            let flow = incoming.iter().find(|flow| source(flow).index == *left && !taken.contains(flow) && !is_used_up)?;
+            let flow =
+                incoming.iter().find(|flow| source(flow).index == *left && !taken.contains(flow) && !is_used_up)?;
             taken.push(*flow);
             Some(*flow)
         });
@@ -151,12 +165,22 @@ impl<'a> Session<'a> {
         throw.inspect(|throw| [*throw, catch].into_iter().for_each(|node| self.pass(id, node))).is_some()
     }
 
-    fn leave_ended(&mut self, id: InstanceId, open: &mut Vec<&Activity>, rows: &[Activity], has_ended: impl Fn(&Activity) -> bool) {
+    fn leave_ended(
+        &mut self,
+        id: InstanceId,
+        open: &mut Vec<&Activity>,
+        rows: &[Activity],
+        has_ended: impl Fn(&Activity) -> bool,
+    ) {
         for row in open.extract_if(.., |row| has_ended(row)).collect::<Vec<_>>() {
-            let Some((node, visit)) = self.get_mut(id).history.reported.insert(row.id.clone(), None).flatten() else { continue };
+            let Some((node, visit)) = self.get_mut(id).history.reported.insert(row.id.clone(), None).flatten() else {
+                continue;
+            };
             let (kind, facts) = (self.live.catalog[node].kind, self.live.node(node));
-            let is_passing = matches!(kind, NodeKind::EndEvent | NodeKind::Gateway | NodeKind::StartEvent) && facts.topic.is_none();
-            let is_cancelled = !is_passing && (row.is_cancelled || row.end.is_none() || self.has_no_flow(node, row, rows));
+            let is_passing =
+                matches!(kind, NodeKind::EndEvent | NodeKind::Gateway | NodeKind::StartEvent) && facts.topic.is_none();
+            let is_cancelled =
+                !is_passing && (row.is_cancelled || row.end.is_none() || self.has_no_flow(node, row, rows));
             self.emit(id, What::Left(node, visit, if is_cancelled { Exit::Cancelled } else { Exit::Completed }));
             let history = &mut self.get_mut(id).history;
             if !is_cancelled && !facts.outgoing.is_empty() {
@@ -164,7 +188,11 @@ impl<'a> Session<'a> {
                 history.departures.retain(|(left, _)| *left != node.index || !facts.is_repeated);
                 history.departures.push((node.index, Vec::new()));
             } else if !is_cancelled && kind != NodeKind::Scope && !facts.is_for_compensation {
-                history.end = history.end.max(Some((row.end.unwrap_or(row.age.0), row.age, (kind == NodeKind::EndEvent).then_some(node))));
+                history.end = history.end.max(Some((
+                    row.end.unwrap_or(row.age.0),
+                    row.age,
+                    (kind == NodeKind::EndEvent).then_some(node),
+                )));
             }
         }
     }
@@ -180,7 +208,8 @@ impl<'a> Session<'a> {
             Some(index) => facts.outgoing.contains(index),
             None => flow.element.starts_with(crate::copy::MARK),
         };
-        let is_its_own = |flow: &Activity| flow.execution == row.execution || self.live.catalog[node].kind == NodeKind::Scope;
+        let is_its_own =
+            |flow: &Activity| flow.execution == row.execution || self.live.catalog[node].kind == NodeKind::Scope;
         !rows.iter().any(|flow| flow.is_flow && flow.age > row.age && is_its_own(flow) && leads_out(flow))
     }
 }

@@ -6,7 +6,7 @@ use crate::copy::stop_of;
 use crate::driver::{Activity, Age, Job, JobState};
 use crate::http::{Failed, Sent};
 use runthrough_core::limits::Limit;
-use runthrough_core::{Fault, FaultKind, InstanceId, Moment, Outcome, Paused, Time, Vars};
+use runthrough_core::{Clock, Fault, FaultKind, InstanceId, Moment, Outcome, Paused, Time, Vars};
 
 static CHORES: Limit = Limit::new("RUNTHROUGH_MAX_LIVE_JOBS", 1000);
 
@@ -59,7 +59,8 @@ impl Session<'_> {
             match chore {
                 Chore::Await if patience.pause() => was_busy = true,
                 Chore::Await => {
-                    let fault = Fault::new(FaultKind::Limit, format!("the server's jobs are not done after {timeout:?}"));
+                    let fault =
+                        Fault::new(FaultKind::Limit, format!("the server's jobs are not done after {timeout:?}"));
                     return Err(fault.remedy("raise the engine's `timeout`"));
                 }
                 Chore::Pause(activity) => match self.reach(id, activity)? {
@@ -77,7 +78,8 @@ impl Session<'_> {
             }
             if *chores > CHORES.get() {
                 let message = format!("the engine is not at rest after {} jobs", CHORES.get());
-                return Err(Fault::new(FaultKind::Limit, message).remedy(format!("look for an endless loop; {}", CHORES.how_to_raise())));
+                return Err(Fault::new(FaultKind::Limit, message)
+                    .remedy(format!("look for an endless loop; {}", CHORES.how_to_raise())));
             }
         }
     }

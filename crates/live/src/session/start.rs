@@ -23,9 +23,16 @@ impl Session<'_> {
         starts.map(|(id, node)| (id, node.trigger.as_ref()))
     }
 
-    pub(super) fn start(&mut self, model: ModelId, entry: &Entry, business_key: Option<&Name>, command: &Command) -> Sent {
+    pub(super) fn start(
+        &mut self,
+        model: ModelId,
+        entry: &Entry,
+        business_key: Option<&Name>,
+        command: &Command,
+    ) -> Sent {
         let (live, definition, is_flowable) = (self.live, self.definition(model)?, self.dialect() == Dialect::Flowable);
-        let own: Vec<_> = self.start_events().filter(|(id, _)| id.model == model).map(|(id, it)| (id, it.is_none())).collect();
+        let own: Vec<_> =
+            self.start_events().filter(|(id, _)| id.model == model).map(|(id, it)| (id, it.is_none())).collect();
         let usual = own.iter().find(|(_, is_plain)| *is_plain).or(own.first()).map(|(id, _)| *id);
         let event = if let Entry::Event(event) = entry { Some(*event) } else { usual };
         let (mut data, mut before, mut message) = (command.data.clone(), Vec::new(), None);
@@ -38,19 +45,25 @@ impl Session<'_> {
             (Entry::Event(_), Some(Trigger::Message(Some(name)))) if is_flowable || live.is_temporary() => {
                 message = Some(format!("{name}{}", self.isolation.suffix));
             }
-            (Entry::Event(event), Some(Trigger::Timer)) if live.is_temporary() && Some(*event) != usual.filter(|_| own.len() == 1) => {
+            (Entry::Event(event), Some(Trigger::Timer))
+                if live.is_temporary() && Some(*event) != usual.filter(|_| own.len() == 1) =>
+            {
                 return self.start_by_timer(*event, &definition);
             }
             (Entry::Event(event), _) if own.len() > 1 => before.push(live.catalog[*event].id.as_str()),
             _ => {}
         }
         let facts = event.map(|event| live.node(event));
-        if let Some(initiator) = facts.and_then(|facts| facts.initiator.clone()).filter(|_| live.has_strangers(&self.demands)) {
+        if let Some(initiator) =
+            facts.and_then(|facts| facts.initiator.clone()).filter(|_| live.has_strangers(&self.demands))
+        {
             data.insert(initiator, command.actor.clone().into());
         }
         let as_form = command.as_form && facts.is_some_and(|facts| facts.has_form);
         let input = Input { data: &data, as_form, user: command.actor.as_deref() };
-        let id = self.driver.start(&definition, &Start { input, business_key: business_key.map(Name::as_str), before, message })?;
+        let id = self
+            .driver
+            .start(&definition, &Start { input, business_key: business_key.map(Name::as_str), before, message })?;
         let id = self.admit(Some(Remote { id, kind: definition.kind }), Some(model), None, business_key.cloned());
         self.get_mut(id).input = if as_form { Vars::new() } else { command.data.clone() };
         if let Entry::Before(nodes) = entry {
@@ -62,7 +75,11 @@ impl Session<'_> {
     fn start_by_timer(&mut self, event: NodeId, definition: &Definition) -> Sent {
         let (known, id) = (self.instances.len(), &self.live.catalog[event].id);
         let Some(job) = self.driver.start_timers(definition)?.into_iter().find(|job| job.element == *id) else {
-            return Err(Fault::new(FaultKind::Unsupported, format!("on a live engine the start timer {id} fires only once")).into());
+            return Err(Fault::new(
+                FaultKind::Unsupported,
+                format!("on a live engine the start timer {id} fires only once"),
+            )
+            .into());
         };
         self.driver.run(&job)?;
         let mut patience = timers::Patience::new(self.live.server.settings.patience());
@@ -82,7 +99,8 @@ impl Session<'_> {
             Some(Trigger::Message(_)) => self.plan.is_lively,
             other => matches!(other, Some(Trigger::Signal(_) | Trigger::Event(_))),
         };
-        let mut models: Vec<_> = self.start_events().filter(|(_, it)| is_unasked(*it)).map(|(id, _)| id.model).collect();
+        let mut models: Vec<_> =
+            self.start_events().filter(|(_, it)| is_unasked(*it)).map(|(id, _)| id.model).collect();
         models.dedup();
         for model in models.into_iter().filter(|_| self.live.is_temporary()) {
             let definition = self.definition(model)?;

@@ -75,13 +75,16 @@ impl Session<'_> {
             let scope = self.scope_at(id, &job.execution);
             text = self.evaluate(scope, &text).map(|value| to_text(&value).into()).unwrap_or_default();
         }
-        if let Some((due, repeats)) = plain_period(&text).and_then(|(period, repeats)| Some((self.now.plus(period)?, repeats))) {
+        if let Some((due, repeats)) =
+            plain_period(&text).and_then(|(period, repeats)| Some((self.now.plus(period)?, repeats)))
+        {
             return Ok(Timing { due, repeats, follows_calendar: false });
         }
         let (due, created) = (job.due.unwrap_or(job.age.0), job.age.0);
         let follows_calendar = timer.is_some_and(|timer| timer.is_cycle);
         // A date between the server's time and ours is still to come.
-        let is_relative = timer.is_some_and(|timer| timer.is_relative) || created < due && due < self.setup.clock.min(self.now);
+        let is_relative =
+            timer.is_some_and(|timer| timer.is_relative) || created < due && due < self.setup.clock.min(self.now);
         Ok(Timing { due: self.on_our_clock(id, due, created, is_relative), repeats: None, follows_calendar })
     }
 
@@ -89,7 +92,8 @@ impl Session<'_> {
     pub(super) fn on_our_clock(&self, id: InstanceId, due: Time, created: Time, is_relative: bool) -> Time {
         let is_relative = is_relative || due.0 % 1000 != 0 && !self.demands.uses_now;
         let sightings = &self.get(id).timers.sightings;
-        let then = sightings.iter().min_by_key(|(real, _)| (real.0 - created.0).abs()).map_or(self.now, |(_, ours)| *ours);
+        let then =
+            sightings.iter().min_by_key(|(real, _)| (real.0 - created.0).abs()).map_or(self.now, |(_, ours)| *ours);
         let distance = due.0 - created.0;
         // The server reads its clock twice, and under load the readings can be seconds apart.
         let unit = if distance.abs() >= 3_000_000 { 60_000 } else { 1000 };
@@ -102,7 +106,8 @@ impl Session<'_> {
 
     /// Its place in the queue, if its time has come.
     pub(super) fn overdue(&self, id: InstanceId, job: &Job) -> Option<Age> {
-        let timing = self.get(id).timers.pending.get(&job.id).filter(|it| it.due <= self.now && !it.follows_calendar)?;
+        let timing =
+            self.get(id).timers.pending.get(&job.id).filter(|it| it.due <= self.now && !it.follows_calendar)?;
         let mut age = job.age;
         age.0 = timing.due;
         Some(age)
@@ -121,8 +126,10 @@ impl Session<'_> {
 
     pub(super) fn can_advance(&self) -> Result<(), Fault> {
         match self.timings().any(|timing| timing.follows_calendar) {
-            true => Err(Fault::new(FaultKind::Unsupported, "needs the virtual clock: a timer's cycle follows the calendar")
-                .remedy("fire it with a `timer` step")),
+            true => {
+                Err(Fault::new(FaultKind::Unsupported, "needs the virtual clock: a timer's cycle follows the calendar")
+                    .remedy("fire it with a `timer` step"))
+            }
             false => Ok(()),
         }
     }

@@ -41,14 +41,25 @@ impl Session<'_> {
     /// The rows of the nodes where tokens are.
     fn open_rows(&self, id: InstanceId) -> Vec<(NodeId, &Activity)> {
         let instance = self.get(id);
-        let open = instance.history.rows.iter().filter(|row| instance.status == Status::Running && row.end.is_none() && !row.is_flow);
+        let open = instance
+            .history
+            .rows
+            .iter()
+            .filter(|row| instance.status == Status::Running && row.end.is_none() && !row.is_flow);
         // The work is done, but the job that leaves the node has not got through.
         let is_leaving = |node: NodeId, row: &Activity| {
             let facts = self.live.node(node);
-            let has_failed = |job: &Job| job.state != JobState::Timer && job.execution == row.execution && job.element == row.element;
-            self.dialect() == Dialect::Flowable && facts.timer.is_none() && facts.topic.is_none() && instance.jobs.iter().any(has_failed)
+            let has_failed = |job: &Job| {
+                job.state != JobState::Timer && job.execution == row.execution && job.element == row.element
+            };
+            self.dialect() == Dialect::Flowable
+                && facts.timer.is_none()
+                && facts.topic.is_none()
+                && instance.jobs.iter().any(has_failed)
         };
-        open.filter_map(|row| Some((self.node_of(id, &row.element)?, row))).filter(|(node, row)| !is_leaving(*node, row)).collect()
+        open.filter_map(|row| Some((self.node_of(id, &row.element)?, row)))
+            .filter(|(node, row)| !is_leaving(*node, row))
+            .collect()
     }
 
     /// One entry for each token that `waiting_at` lists.
@@ -60,8 +71,12 @@ impl Session<'_> {
                 let gateway = NodeId { index, ..node };
                 return Some(gateway).filter(|_| self.live.node(gateway).outgoing.first() == facts.incoming.first());
             }
-            let has_failed = self.get(id).worker_tasks.iter().any(|it| it.execution == row.execution && it.failure.is_some());
-            let by_kind = matches!(self.live.catalog[node].kind, NodeKind::UserTask | NodeKind::ReceiveTask | NodeKind::CatchEvent);
+            let has_failed =
+                self.get(id).worker_tasks.iter().any(|it| it.execution == row.execution && it.failure.is_some());
+            let by_kind = matches!(
+                self.live.catalog[node].kind,
+                NodeKind::UserTask | NodeKind::ReceiveTask | NodeKind::CatchEvent
+            );
             let by_facts = facts.topic.is_some() || facts.is_triggerable || facts.is_event_gateway;
             (by_kind || by_facts || self.plan.stands_in(node) && !has_failed).then_some(node)
         };
@@ -129,12 +144,18 @@ impl Session<'_> {
             let scope = self.scope_at(id, &task.execution);
             if task.topic.is_empty() {
                 task.topic = match self.live.node(node).topic.as_deref().filter(|_| !self.plan.stands_in(node)) {
-                    Some(topic) if is_computed(topic) => format!("{}{}", to_text(&self.evaluate(scope, topic)?), self.isolation.topic_suffix),
+                    Some(topic) if is_computed(topic) => {
+                        format!("{}{}", to_text(&self.evaluate(scope, topic)?), self.isolation.topic_suffix)
+                    }
                     Some(topic) => format!("{topic}{}", self.isolation.topic_suffix),
                     None => self.isolation.name.clone(),
                 };
             }
-            let kind = if self.plan.stands_in(node) { OfferKind::Receive } else { OfferKind::Worker { topic: self.original(&task.topic) } };
+            let kind = if self.plan.stands_in(node) {
+                OfferKind::Receive
+            } else {
+                OfferKind::Worker { topic: self.original(&task.topic) }
+            };
             found.push(Found { key: task.id.clone(), node, scope, kind, age: task.age, handle: Handle::Worker(task) });
         }
         Ok(())
@@ -142,8 +163,10 @@ impl Session<'_> {
 
     fn find_events(&mut self, id: InstanceId, found: &mut Vec<Found>) -> Result<(), Fault> {
         let (live, Some(model)) = (self.live, self.get(id).model) else { return Ok(()) };
-        let receives = |node: NodeId| live.catalog[node].kind == NodeKind::ReceiveTask || live.node(node).is_triggerable;
-        let rows: Vec<_> = self.open_rows(id).into_iter().filter(|it| receives(it.0)).map(|(node, row)| (node, row.clone())).collect();
+        let receives =
+            |node: NodeId| live.catalog[node].kind == NodeKind::ReceiveTask || live.node(node).is_triggerable;
+        let rows: Vec<_> =
+            self.open_rows(id).into_iter().filter(|it| receives(it.0)).map(|(node, row)| (node, row.clone())).collect();
         for (node, row) in rows {
             let (scope, kind) = (self.scope_at(id, &row.execution), OfferKind::Receive);
             found.push(Found { key: row.id.clone(), node, scope, kind, age: row.age, handle: Handle::Receive(row) });
@@ -153,7 +176,9 @@ impl Session<'_> {
             let (scope, kind) = (self.scope_at(id, &job.execution), OfferKind::Timer { due });
             found.push(Found { key: job.id.clone(), node, scope, kind, age: job.age, handle: Handle::Timer(job) });
         }
-        let subscribes = |it: &runthrough_core::Node| matches!(it.trigger, Some(Trigger::Message(_) | Trigger::Signal(_) | Trigger::Event(_)));
+        let subscribes = |it: &runthrough_core::Node| {
+            matches!(it.trigger, Some(Trigger::Message(_) | Trigger::Signal(_) | Trigger::Event(_)))
+        };
         if !live.catalog[model].nodes.iter().any(subscribes) {
             return Ok(());
         }
@@ -166,7 +191,8 @@ impl Session<'_> {
                 (_, Some(Trigger::Event(key))) => OfferKind::Event { key: key.clone() },
                 _ => continue,
             };
-            let (scope, key, age) = (self.scope_at(id, &subscription.execution), subscription.id.clone(), subscription.age);
+            let (scope, key, age) =
+                (self.scope_at(id, &subscription.execution), subscription.id.clone(), subscription.age);
             found.push(Found { key, node, scope, kind, age, handle: Handle::Subscription(subscription) });
         }
         Ok(())

@@ -21,10 +21,15 @@ impl Platform for Twin<'_> {
     }
 
     fn open<'a>(&'a self, setup: Setup<'a>) -> Result<Box<dyn Engine + 'a>, Fault> {
-        let second = self.platforms[1].open(setup)?;
-        // A live engine may have to start from the real time.
-        let first = self.platforms[0].open(Setup { clock: second.clock().map_or(setup.clock, Clock::now), ..setup })?;
-        let sides = [first, second].map(|engine| Side { engine, events: Vec::new(), committed: 0, state: State::default() });
+        // A live engine may have to start from the real time, and the other must follow it.
+        let clock = |engine: &dyn Engine| engine.clock().map_or(setup.clock, Clock::now);
+        let mut second = self.platforms[1].open(setup)?;
+        let first = self.platforms[0].open(Setup { clock: clock(&*second), ..setup })?;
+        if clock(&*first) != clock(&*second) {
+            second = self.platforms[1].open(Setup { clock: clock(&*first), ..setup })?;
+        }
+        let sides =
+            [first, second].map(|engine| Side { engine, events: Vec::new(), committed: 0, state: State::default() });
         Ok(Box::new(Pair { twin: self, sides, paused: None }))
     }
 }
@@ -77,12 +82,13 @@ impl Pair<'_> {
                 _ => offer(&|offer| offer.scope == scope).map(|offer| offer.scope),
             }
             .map(Verb::Set),
-            Verb::Deliver(Delivery::Message { name, to: Some(to), business_key, correlation_key, ttl }) => {
-                instance(to).map(|to| Verb::Deliver(Delivery::Message { name, to: Some(to), business_key, correlation_key, ttl }))
-            }
+            Verb::Deliver(Delivery::Message { name, to: Some(to), business_key, correlation_key, ttl }) => instance(to)
+                .map(|to| Verb::Deliver(Delivery::Message { name, to: Some(to), business_key, correlation_key, ttl })),
             verb => Some(verb),
         };
-        let missing = || Fault::new(FaultKind::Deviation, format!("what this step acts on is not there on {}", self.twin.names[1]));
+        let missing = || {
+            Fault::new(FaultKind::Deviation, format!("what this step acts on is not there on {}", self.twin.names[1]))
+        };
         Ok(Command { verb: verb.ok_or_else(missing)?, ..command.clone() })
     }
 
@@ -101,7 +107,9 @@ impl Engine for Pair<'_> {
         let mut outcomes = [self.sides[0].apply(command, trace)?, self.sides[1].apply(&translated, &mut |_| {})?];
         // One engine may get to a pause only as it comes to rest.
         match outcomes {
-            [Outcome::Paused(_), Outcome::Done(_)] => outcomes[1] = self.sides[1].apply(&Verb::Settle.into(), &mut |_| {})?,
+            [Outcome::Paused(_), Outcome::Done(_)] => {
+                outcomes[1] = self.sides[1].apply(&Verb::Settle.into(), &mut |_| {})?
+            }
             [Outcome::Done(_), Outcome::Paused(_)] => outcomes[0] = self.sides[0].apply(&Verb::Settle.into(), trace)?,
             _ => {}
         }
@@ -115,7 +123,10 @@ impl Engine for Pair<'_> {
             ([Outcome::Done(_), _], Verb::Settle | Verb::AdvanceTo(_)) => {
                 self.paused = None;
                 self.look()?;
-                self.sides[0].state.compare(&self.sides[1].state, catalog).map_err(|difference| self.differ(difference))?;
+                self.sides[0]
+                    .state
+                    .compare(&self.sides[1].state, catalog)
+                    .map_err(|difference| self.differ(difference))?;
             }
             _ => {}
         }

@@ -48,7 +48,8 @@ impl State {
             let (view, offers) = (engine.view(root)?, engine.offers(root)?);
             for own in &view.instances {
                 let (id, mut visits) = (own.id, BTreeMap::new());
-                let caller = own.parent.and_then(|(parent, call)| Some((instances.iter().find(|it| it.id == parent)?, call)));
+                let caller =
+                    own.parent.and_then(|(parent, call)| Some((instances.iter().find(|it| it.id == parent)?, call)));
                 let caller = caller.map(|(parent, call)| format!("{}/{}/", parent.name, catalog[call].id));
                 for event in events.iter().filter(|event| event.instance == id) {
                     if let What::Entered(node, _) = event.what
@@ -89,7 +90,8 @@ impl State {
     /// The positions of the instance and of the offer in it.
     pub fn find_offer(&self, fits: &dyn Fn(&Offer) -> bool) -> Option<(usize, usize)> {
         let mut instances = self.instances.iter().enumerate();
-        instances.find_map(|(index, instance)| Some((index, instance.offers.iter().position(|(_, offer)| fits(offer))?)))
+        instances
+            .find_map(|(index, instance)| Some((index, instance.offers.iter().position(|(_, offer)| fits(offer))?)))
     }
 
     pub fn offer(&self, (instance, offer): (usize, usize)) -> Option<&Offer> {
@@ -111,7 +113,10 @@ fn compare(both: [&Instance; 2], catalog: &Catalog) -> Result<(), Difference> {
     };
     same(format!("where {name} is"), both.map(whereabouts))?;
     for node in both.iter().flat_map(|it| it.visits.keys()).collect::<BTreeSet<_>>() {
-        same(format!("the visits of {} in {name}", catalog[*node].id), both.map(|it| it.visits.get(node).unwrap_or(&0).to_string()))?;
+        same(
+            format!("the visits of {} in {name}", catalog[*node].id),
+            both.map(|it| it.visits.get(node).unwrap_or(&0).to_string()),
+        )?;
     }
     let end = |instance: &Instance| if let Status::Ended(Some(end)) = instance.status { ids(&[end]) } else { ids(&[]) };
     same(format!("the last end event of {name}"), both.map(end))?;
@@ -142,7 +147,8 @@ fn described(offer: &Offer, catalog: &Catalog) -> String {
             let parts = [
                 task.assignee.as_ref().map(|assignee| format!(" of {assignee}")),
                 (!task.candidate_users.is_empty()).then(|| format!(" for {}", sorted(&task.candidate_users))),
-                (!task.candidate_groups.is_empty()).then(|| format!(" for the groups {}", sorted(&task.candidate_groups))),
+                (!task.candidate_groups.is_empty())
+                    .then(|| format!(" for the groups {}", sorted(&task.candidate_groups))),
                 task.due.map(|due| format!(" due {due}")),
             ];
             format!("task{}", parts.into_iter().flatten().collect::<String>())

@@ -51,10 +51,15 @@ pub(crate) type Ran<T = ()> = Result<T, Failed>;
 impl<'s> Runner<'s> {
     /// Does one of a scenario's runs, and says whether it passed.
     pub fn run(&self, scenario: &'s Scenario, run: usize, record: &mut Record<'s>) -> bool {
-        let repeatable = self.attempt(scenario, run, Detail::Path, record);
+        self.run_on(self.platform, scenario, run, record)
+    }
+
+    /// The same on another platform with the same catalog, such as one that is made for this run alone.
+    pub fn run_on(&self, platform: &dyn Platform, scenario: &'s Scenario, run: usize, record: &mut Record<'s>) -> bool {
+        let repeatable = self.attempt(platform, scenario, run, Detail::Path, record);
         if repeatable && !record.account.failures.is_empty() {
             let mut again = Record::default();
-            self.attempt(scenario, run, Detail::Explained, &mut again);
+            self.attempt(platform, scenario, run, Detail::Explained, &mut again);
             // Explaining must never change a verdict.
             let places =
                 |record: &Record<'s>| record.account.failures.iter().map(|it| it.place.clone()).collect::<Vec<_>>();
@@ -83,12 +88,20 @@ impl<'s> Runner<'s> {
     }
 
     /// Says whether running it again would be harmless, alike and more telling.
-    fn attempt(&self, scenario: &'s Scenario, run: usize, detail: Detail, record: &mut Record<'s>) -> bool {
+    fn attempt(
+        &self,
+        platform: &dyn Platform,
+        scenario: &'s Scenario,
+        run: usize,
+        detail: Detail,
+        record: &mut Record<'s>,
+    ) -> bool {
         let (script, row) = scenario.run(run);
         record.trace.clear();
         record.account.steps.clear();
         record.account.failures.clear();
         record.account.warnings.clear();
+        record.account.links.clear();
         record.account.remarks.clear();
         record.account.situation = None;
         if let Some(error) = &script.broken {
@@ -100,7 +113,7 @@ impl<'s> Runner<'s> {
         let filled = script.mocks_have_slots.then(|| filled(&script.mocks, row));
         let mocks = filled.as_ref().unwrap_or(&script.mocks);
         let setup = Setup { clock: script.clock, mocks, users: self.users, stops: &script.stops, detail };
-        let engine = match self.platform.open(setup) {
+        let engine = match platform.open(setup) {
             Ok(engine) => engine,
             Err(fault) => {
                 record.account.failures.push(Failure::of_fault(&scenario.place, fault));

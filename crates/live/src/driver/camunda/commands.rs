@@ -24,9 +24,9 @@ impl Commands for Camunda<'_> {
             let body = json!({"messageName": message, "businessKey": key, "processVariables": variables,
                 "processDefinitionId": definition.id, "tenantId": definition.tenant, "resultEnabled": true});
             let answer = self.client.send(self.post("/message", &[], body).by(start.input.user))?;
-            return answer[0]["processInstance"].some("id").ok_or_else(|| {
-                misuse("the message went to an instance that waits for it, so Camunda started none")
-            });
+            return answer[0]["processInstance"]
+                .some("id")
+                .ok_or_else(|| misuse("the message went to an instance that waits for it, so Camunda started none"));
         }
         let before = start.before.iter().map(|id| json!({"type": "startBeforeActivity", "activityId": id}));
         let before = Some(before.collect::<Vec<_>>()).filter(|all| !all.is_empty());
@@ -45,7 +45,8 @@ impl Commands for Camunda<'_> {
                 let (rows, mut owners) = (self.visible(instance, id, around)?, Map::new());
                 for (name, value) in encode(data).as_object().into_iter().flatten() {
                     let owner = rows.iter().rfind(|row| row["name"] == **name).map(|row| row.text("executionId"));
-                    owners.entry(owner.unwrap_or_else(|| instance.id.clone())).or_insert(json!({}))[name] = value.clone();
+                    owners.entry(owner.unwrap_or_else(|| instance.id.clone())).or_insert(json!({}))[name] =
+                        value.clone();
                 }
                 owners.into_iter().try_for_each(|(owner, data)| change("/execution/{}/localVariables", &owner, data))
             }
@@ -86,7 +87,8 @@ impl Commands for Camunda<'_> {
         let lock = json!({"workerId": WORKER, "lockDuration": 60_000});
         self.order("/external-task/{}/lock", &[&task.id], lock).map_err(|failed| match failed {
             Failed::Refused(refused) => {
-                let fault = Fault::new(FaultKind::Misuse, format!("a real worker took the task first: {}", refused.reason));
+                let fault =
+                    Fault::new(FaultKind::Misuse, format!("a real worker took the task first: {}", refused.reason));
                 fault.remedy("stop that worker, or leave the task to it").into()
             }
             fault => fault,
@@ -107,7 +109,9 @@ impl Commands for Camunda<'_> {
     fn notify(&self, subscription: &Subscription, data: &Vars) -> Sent {
         let Subscription { execution, name, .. } = subscription;
         match subscription.kind.as_str() {
-            "signal" => self.order("/signal", &[], json!({"name": name, "executionId": execution, "variables": encode(data)})),
+            "signal" => {
+                self.order("/signal", &[], json!({"name": name, "executionId": execution, "variables": encode(data)}))
+            }
             _ => {
                 let body = json!({"variables": encode(data)});
                 self.order("/execution/{}/messageSubscriptions/{}/trigger", &[execution, name], body)
@@ -132,7 +136,8 @@ impl Commands for Camunda<'_> {
     }
 
     fn decide(&self, decision: &Definition, input: &Vars) -> Sent<Vec<Vars>> {
-        let request = self.post("/decision-definition/{}/evaluate", &[&decision.id], json!({"variables": encode(input)}));
+        let request =
+            self.post("/decision-definition/{}/evaluate", &[&decision.id], json!({"variables": encode(input)}));
         let columns = |row: &Json| row.as_object().into_iter().flatten().map(|(name, it)| (name, decode(it))).collect();
         Ok(self.client.send(request)?.items().iter().map(columns).collect())
     }

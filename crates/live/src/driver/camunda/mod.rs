@@ -95,13 +95,17 @@ impl Repository for Camunda<'_> {
     fn deployments(&self, prefix: &str) -> Sent<Vec<Deployment>> {
         let request = self.get("/deployment", &[]).query("nameLike", format!("{prefix}%"));
         let rows = self.rows(request, ("source", SOURCE), "id")?.into_iter();
-        Ok(rows.map(|it| Deployment { id: it.text("id"), name: it.text("name"), time: it.time("deploymentTime") }).collect())
+        Ok(rows
+            .map(|it| Deployment { id: it.text("id"), name: it.text("name"), time: it.time("deploymentTime") })
+            .collect())
     }
 
     fn latest(&self, kind: ModelKind, key: Option<&str>, tenant: Option<&str>) -> Sent<Vec<Definition>> {
         let request = self.get("/{}?latestVersion=true", &[resource(kind)]).query_if("key", key);
         let mut found: Vec<_> = self.list(request, "id")?.iter().map(|row| definition(row, kind)).collect();
-        found.retain(|it| key.is_none_or(|key| it.key == key) && (it.tenant.is_none() || it.tenant.as_deref() == tenant));
+        found.retain(|it| {
+            key.is_none_or(|key| it.key == key) && (it.tenant.is_none() || it.tenant.as_deref() == tenant)
+        });
         // A tenant's own definition comes before a shared one.
         found.sort_by_key(|it| it.tenant.is_none());
         Ok(found)

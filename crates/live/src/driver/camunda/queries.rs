@@ -21,7 +21,9 @@ impl Camunda<'_> {
             let owner = ("processDefinitionId", &*row.text("processDefinitionId"));
             for it in self.rows(self.get("/job-definition", &[]), owner, "jobDefinitionId")? {
                 let activity = it.text("activityId").trim_end_matches("#multiInstanceBody").to_owned();
-                self.job_definitions.borrow_mut().insert(it.text("id"), (activity, it.text("jobType").starts_with("timer")));
+                self.job_definitions
+                    .borrow_mut()
+                    .insert(it.text("id"), (activity, it.text("jobType").starts_with("timer")));
             }
         }
         let known = self.job_definitions.borrow().get(&definition).cloned();
@@ -126,8 +128,8 @@ impl Queries for Camunda<'_> {
                 due: row.time("due"),
                 details: details.filter_map(|name| Some((name.into(), row.some(name)?.into()))).collect(),
             };
-            let (element, execution) = (row.text("taskDefinitionKey"), row.text("executionId"));
-            Ok(OpenTask { age: Age::new(row.time("created"), &id), id, kind: instance.kind, element, execution, task })
+            let element = row.text("taskDefinitionKey");
+            Ok(OpenTask { age: Age::new(row.time("created"), &id), id, element, task })
         };
         self.of_instance("/task", instance, "id")?.iter().map(open).collect()
     }
@@ -173,7 +175,8 @@ impl Queries for Camunda<'_> {
     }
 
     fn final_variables(&self, instance: &Remote) -> Sent<Vars> {
-        let mut rows = self.of_instance("/history/variable-instance?deserializeValues=false", instance, "variableName")?;
+        let mut rows =
+            self.of_instance("/history/variable-instance?deserializeValues=false", instance, "variableName")?;
         // A start event's own variables have another activity instance, but the instance's execution.
         rows.retain(|row| row["taskId"].is_null() && row["executionId"] == instance.id);
         self.listed_variables("/history/variable-instance", &rows)

@@ -83,9 +83,12 @@ impl Commands for Flowable<'_> {
 
     fn answer_task(&self, task: &OpenTask, answer: &Answer, input: &Input<'_>) -> Sent {
         let request = match answer {
-            Answer::Complete if input.as_form => {
-                self.request("POST", "/form/form-data", &[], json!({"taskId": task.id, "properties": properties(input.data)}))
-            }
+            Answer::Complete if input.as_form => self.request(
+                "POST",
+                "/form/form-data",
+                &[],
+                json!({"taskId": task.id, "properties": properties(input.data)}),
+            ),
             Answer::Complete => {
                 let body = json!({"action": "complete", "variables": encode(input.data)?});
                 self.request("POST", "/runtime/tasks/{}", &[&task.id], body)
@@ -100,10 +103,13 @@ impl Commands for Flowable<'_> {
         let (action, mut body) = match answer {
             Answer::Complete => ("complete", json!({"variables": encode(data)?})),
             Answer::Fail { reason } => ("fail", json!({"errorMessage": reason.as_str(), "retries": 0})),
-            Answer::Throw { code, .. } => ("bpmnError", json!({"errorCode": code.as_str(), "variables": encode(data)?})),
+            Answer::Throw { code, .. } => {
+                ("bpmnError", json!({"errorCode": code.as_str(), "variables": encode(data)?}))
+            }
             Answer::Claim | Answer::Escalate { .. } => return Err(unsupported("a worker cannot do this")),
         };
-        let post = |path, ids: &[&str], body| self.client.send(self.on(Servlet::ExternalJobApi, "POST", path, ids).json(body));
+        let post =
+            |path, ids: &[&str], body| self.client.send(self.on(Servlet::ExternalJobApi, "POST", path, ids).json(body));
         let lock = json!({"topic": task.topic, "workerId": WORKER, "lockDuration": "P1D", "numberOfTasks": PAGE});
         // Earlier rounds may have locked it already.
         while post("/acquire/jobs", &[], lock.clone())?.items().len() == PAGE {}
@@ -112,7 +118,12 @@ impl Commands for Flowable<'_> {
     }
 
     fn trigger(&self, _: &Remote, activity: &Activity, data: &Vars) -> Sent {
-        self.order("PUT", "/runtime/executions/{}", &[&activity.execution], json!({"action": "trigger", "variables": encode(data)?}))
+        self.order(
+            "PUT",
+            "/runtime/executions/{}",
+            &[&activity.execution],
+            json!({"action": "trigger", "variables": encode(data)?}),
+        )
     }
 
     fn notify(&self, subscription: &Subscription, data: &Vars) -> Sent {
@@ -120,7 +131,8 @@ impl Commands for Flowable<'_> {
         if !matches!(kind.as_str(), "message" | "signal") {
             return Err(unsupported("Flowable cannot send a registry event to one receiver alone"));
         }
-        let body = json!({"action": format!("{kind}EventReceived"), format!("{kind}Name"): name, "variables": encode(data)?});
+        let body =
+            json!({"action": format!("{kind}EventReceived"), format!("{kind}Name"): name, "variables": encode(data)?});
         self.order("PUT", "/runtime/executions/{}", &[execution], body)
     }
 

@@ -65,14 +65,18 @@ impl<'a> Flowable<'a> {
     fn repository(&self, kind: ModelKind, rest: &str, ids: &[&str]) -> Request {
         match kind {
             ModelKind::Decision => self.on(Servlet::DmnApi, "GET", &format!("/dmn-repository/decisions{rest}"), ids),
-            ModelKind::Case => self.on(Servlet::CmmnApi, "GET", &format!("/cmmn-repository/case-definitions{rest}"), ids),
+            ModelKind::Case => {
+                self.on(Servlet::CmmnApi, "GET", &format!("/cmmn-repository/case-definitions{rest}"), ids)
+            }
             _ => self.get(&format!("/repository/process-definitions{rest}"), ids),
         }
     }
 
     fn definitions(&self, kind: ModelKind, query: impl Fn(Request) -> Request) -> Sent<Vec<Definition>> {
         let rows = self.list(query(self.repository(kind, "", &[])))?.into_iter();
-        Ok(rows.map(|it| Definition { id: it.text("id"), key: it.text("key"), kind, tenant: it.some("tenantId") }).collect())
+        Ok(rows
+            .map(|it| Definition { id: it.text("id"), key: it.text("key"), kind, tenant: it.some("tenantId") })
+            .collect())
     }
 }
 
@@ -92,7 +96,8 @@ impl Repository for Flowable<'_> {
         let request = Request::new("POST", self.base, "/repository/deployments", &[]).query("deploymentName", name);
         let id = self.client.send(request.query_if("tenantId", tenant).parts(vec![part]))?.text("id");
         let mut definitions = Vec::new();
-        for (ending, kind) in [(".bpmn", ModelKind::Process), (".dmn", ModelKind::Decision), (".cmmn", ModelKind::Case)] {
+        for (ending, kind) in [(".bpmn", ModelKind::Process), (".dmn", ModelKind::Decision), (".cmmn", ModelKind::Case)]
+        {
             if files.iter().any(|(name, _)| name.ends_with(ending)) {
                 definitions.extend(self.definitions(kind, |request| request.query_if("tenantId", tenant))?);
             }
@@ -108,7 +113,9 @@ impl Repository for Flowable<'_> {
     fn deployments(&self, prefix: &str) -> Sent<Vec<Deployment>> {
         let rows = self.list(self.get("/repository/deployments", &[]).query("nameLike", format!("{prefix}%")))?;
         let ours = rows.iter().filter(|row| row["name"] == row["tenantId"]);
-        Ok(ours.map(|it| Deployment { id: it.text("id"), name: it.text("name"), time: it.time("deploymentTime") }).collect())
+        Ok(ours
+            .map(|it| Deployment { id: it.text("id"), name: it.text("name"), time: it.time("deploymentTime") })
+            .collect())
     }
 
     fn latest(&self, kind: ModelKind, key: Option<&str>, tenant: Option<&str>) -> Sent<Vec<Definition>> {

@@ -65,7 +65,8 @@ impl Queries for Flowable<'_> {
     /// In the order in which a failing job passes through the lists, so that none slips between them.
     fn jobs(&self, instance: &Remote) -> Sent<Vec<Job>> {
         let ready = self.of_instance("/management/jobs", instance)?.into_iter();
-        let ready = ready.map(|row| job(&row, if row["lockOwner"].is_null() { JobState::Idle } else { JobState::Taken }));
+        let ready =
+            ready.map(|row| job(&row, if row["lockOwner"].is_null() { JobState::Idle } else { JobState::Taken }));
         let timers = self.of_instance("/management/timer-jobs", instance)?.into_iter().map(|row| {
             let is_fresh = row["exceptionMessage"].is_null() && !row.text("handlerType").starts_with("async");
             job(&row, if is_fresh { JobState::Timer } else { JobState::Retrying })
@@ -97,8 +98,8 @@ impl Queries for Flowable<'_> {
                 due: row.time("dueDate"),
                 details: details.filter_map(|name| Some((name.into(), row.some(name)?.into()))).collect(),
             };
-            let (element, execution) = (row.text("taskDefinitionKey"), row.text("executionId"));
-            Ok(OpenTask { age: Age::new(row.time("createTime"), &id), id, kind: instance.kind, element, execution, task })
+            let element = row.text("taskDefinitionKey");
+            Ok(OpenTask { age: Age::new(row.time("createTime"), &id), id, element, task })
         };
         self.of_instance("/runtime/tasks", instance)?.iter().map(open).collect()
     }
@@ -135,9 +136,8 @@ impl Queries for Flowable<'_> {
             Scope::Task(id) => ("tasks", id),
             Scope::Execution(id, _) => ("executions", id),
         };
-        let entry = |row: &Json| {
-            self.entry(row, self.get("/runtime/{}/{}/variables/{}/data", &[owner, id, &row.text("name")]))
-        };
+        let entry =
+            |row: &Json| self.entry(row, self.get("/runtime/{}/{}/variables/{}/data", &[owner, id, &row.text("name")]));
         self.client.send(self.get("/runtime/{}/{}/variables", &[owner, id]))?.items().iter().map(entry).collect()
     }
 

@@ -2,6 +2,7 @@
 
 mod check;
 mod init;
+mod live;
 mod output;
 mod test;
 mod watch;
@@ -29,6 +30,8 @@ enum Command {
     Check(check::Arguments),
     /// Write the settings, and a first suite that passes for each model; nothing is overwritten
     Init(init::Arguments),
+    /// List and remove the temporary deployments that killed runs have left on a live engine
+    Sweep(live::Sweep),
     /// Print the JSON Schema of suites, for editors
     Schema,
 }
@@ -45,6 +48,7 @@ fn main() -> ExitCode {
         Command::Test(arguments) => test::run(&arguments, output),
         Command::Check(arguments) => check::run(&arguments, output),
         Command::Init(arguments) => init::run(&arguments, output),
+        Command::Sweep(arguments) => live::sweep(&arguments, output),
         Command::Schema => output::print_json(&runthrough_scenario::schema()).map(|()| 0),
     });
     ExitCode::from(status.unwrap_or_else(|error| {

@@ -41,6 +41,8 @@ pub struct Arguments {
     /// Run again whenever a suite, model or data file changes
     #[arg(long, short)]
     watch: bool,
+    #[command(flatten)]
+    live: crate::live::Options,
 }
 
 fn percent(text: &str) -> Result<f64, &'static str> {
@@ -78,6 +80,7 @@ pub fn once(arguments: &Arguments, output: Output, sources: &mut Vec<PathBuf>) -
         keep_steps: arguments.verbose,
         keep_traces: false,
         forbid_only: runthrough_project::in_continuous_integration(),
+        live: arguments.live.get(),
     };
     let mut summary = project.test(&options, &mut reports)?;
     sources.append(&mut summary.sources);

@@ -1,0 +1,108 @@
+//! The options for live engines, and `runthrough sweep`.
+
+use crate::output::{Format, Output, print_json, stdout};
+use runthrough::engine::{Fault, Period, Time};
+use runthrough::{LiveOptions, LogLevel, Project};
+use serde_json::{Value as Json, json};
+use std::io::{self, Write};
+use std::time::SystemTime;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Live engines")]
+pub struct Options {
+    /// Run on this Camunda 7, Operaton or Flowable: a name from runthrough.toml, or the base of its REST interface
+    #[arg(long, value_name = "NAME_OR_URL")]
+    engine: Option<String>,
+    /// Run each scenario on this engine too, and show where the two first differ
+    #[arg(long, value_name = "NAME_OR_URL")]
+    against: Option<String>,
+    /// Drive the models that are on the server, in place of deploying a temporary copy
+    #[arg(long, conflicts_with = "keep")]
+    deployed: bool,
+    /// Leave the temporary deployments on the server, and print a link to each instance
+    #[arg(long)]
+    keep: bool,
+    /// Run the real code in place of this mock, or with `*` of all; may be repeated
+    #[arg(long, value_name = "KEY")]
+    real: Vec<String>,
+    /// What to tell on standard error: off, error, warn, info or debug
+    #[arg(long, value_name = "LEVEL", default_value = "off")]
+    log: LogLevel,
+}
+
+impl Options {
+    pub fn get(&self) -> LiveOptions {
+        let Options { engine, against, deployed, keep, real, log } = self;
+        LiveOptions {
+            engine: engine.clone(),
+            against: against.clone(),
+            deployed: *deployed,
+            keep: *keep,
+            real: real.clone(),
+            log: *log,
+        }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Sweep {
+    /// A name from runthrough.toml, or the base of the engine's REST interface
+    #[arg(long, value_name = "NAME_OR_URL")]
+    engine: String,
+    /// Only list them
+    #[arg(long)]
+    list: bool,
+    /// Leave younger ones, which may belong to a run in progress
+    #[arg(long, value_name = "DURATION", default_value = "1h")]
+    older_than: Period,
+    /// What to tell on standard error: off, error, warn, info or debug
+    #[arg(long, value_name = "LEVEL", default_value = "off")]
+    log: LogLevel,
+}
+
+pub fn sweep(arguments: &Sweep, output: Output) -> io::Result<u8> {
+    let project = match Project::open(&[]) {
+        Ok(project) => project,
+        Err(error) => return output.give_up(&error),
+    };
+    let mut swept = Vec::new();
+    let error = remove(&project, arguments, &mut swept).err();
+    if output.format == Format::Json {
+        let errors: Json = error.iter().map(|error| json!({"message": error.to_string()})).collect();
+        print_json(&json!({"deployments": swept, "errors": errors}))?;
+    } else {
+        let mut out = stdout();
+        for row in &swept {
+            let [status, name, time] = ["status", "name", "time"].map(|field| row[field].as_str().unwrap_or_default());
+            writeln!(out, "{status:<7} {name}  {time}")?;
+        }
+        match &error {
+            Some(error) => writeln!(io::stderr(), "error: {error}")?,
+            None if swept.is_empty() => writeln!(out, "no temporary deployment is left")?,
+            None if swept.iter().any(|row| row["status"] == "young") => {
+                writeln!(out, "the young ones may be in use; `--older-than 0s` removes them too")?
+            }
+            None => {}
+        }
+        out.flush()?;
+    }
+    Ok(if error.is_some() { 2 } else { 0 })
+}
+
+fn remove(project: &Project, arguments: &Sweep, swept: &mut Vec<Json>) -> Result<(), Fault> {
+    let server = project.connect(&arguments.engine, &LiveOptions { log: arguments.log, ..LiveOptions::default() })?;
+    let now = Time(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as i64);
+    for deployment in server.temporary_deployments()? {
+        let is_old = deployment.time.and_then(|time| time.plus(arguments.older_than)).is_some_and(|time| time <= now);
+        let status = match arguments.list {
+            true => "left",
+            false if is_old || arguments.older_than == Period::default() => {
+                server.remove(&deployment).map(|()| "removed")?
+            }
+            false => "young",
+        };
+        let time = deployment.time.map(|time| time.to_string());
+        swept.push(json!({"id": deployment.id, "name": deployment.name, "time": time, "status": status}));
+    }
+    Ok(())
+}
