@@ -317,3 +317,20 @@ fn urls_are_fetched_only_from_allowed_hosts_and_without_redirects() {
     sandbox.write("ride.scn", scenario(&format!("{}/moved.bpmn", files.url()), &import));
     sandbox.run(&["test"]).exits(2).says("redirects are not followed");
 }
+
+#[test]
+fn a_process_may_speak_first_and_catch_its_response_later() {
+    let rider = r#"<definitions xmlns="http://www.omg.org/spec/BPMN/20100524/MODEL" xmlns:camunda="http://camunda.org/schema/1.0/bpmn" targetNamespace="urn:hire">
+        <message id="yes" name="Confirmation"/><process id="rider" isExecutable="true" camunda:historyTimeToLive="1">
+        <startEvent id="s"/><sendTask id="t" name="Book" camunda:class="rider.Book"/>
+        <intermediateCatchEvent id="c"><messageEventDefinition messageRef="yes"/></intermediateCatchEvent>
+        <sequenceFlow id="f1" sourceRef="s" targetRef="t"/><sequenceFlow id="f2" sourceRef="t" targetRef="c"/></process></definitions>"#;
+    let run = |reply: &str| {
+        let steps =
+            format!("\n  - {{send: book, from: Rider, with: {{days: 3}}}}\n  - {{receive: book, to: Rider{reply}}}");
+        let sandbox = project("", &steps).file("rider.bpmn", rider);
+        sandbox.file("runthrough.toml", "[participants.Rider]\nprocess = 'rider.bpmn'").run(&["test"])
+    };
+    run("").exits(0);
+    run(", fault: NoDeposit").exits(1).says("does not wait for this message").says("named NoDeposit or Apology");
+}
