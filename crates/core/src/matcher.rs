@@ -276,3 +276,20 @@ impl fmt::Display for Matcher {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::pair_off;
+
+    #[test]
+    fn pairing_off_agrees_with_trying_every_order() {
+        fn by_trial(one: usize, taken: u32, fits: &dyn Fn(usize, usize) -> bool) -> bool {
+            one == 4
+                || (0..4).any(|it| taken >> it & 1 == 0 && fits(one, it) && by_trial(one + 1, taken | 1 << it, fits))
+        }
+        for table in 0..1_u32 << 16 {
+            let fits = |one: usize, other: usize| table >> (one * 4 + other) & 1 == 1;
+            assert_eq!(pair_off(4, 4, &fits), by_trial(0, 0, &fits), "{table:016b}");
+        }
+    }
+}

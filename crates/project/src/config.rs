@@ -43,7 +43,7 @@ impl Config {
             match quoted.next().filter(|_| error.message().starts_with("unknown field")) {
                 Some(key) => Diagnostic { message: format!("there is no setting `{key}`"), ..diagnostic }
                     .remedy(runthrough_scenario::suggestion(key, quoted, "settings")),
-                None => diagnostic.remedy("write settings as `key = \"text\"` or `key = [\"a\", \"b\"]`"),
+                None => diagnostic.remedy(r#"write settings as `key = 4`, `key = "text"` or `key = ["a", "b"]`"#),
             }
         })
     }

@@ -285,6 +285,7 @@ impl<'a> Builder<'a> {
         let remedy = match line {
             None => "the file looks cut off; close its brackets and quotes",
             Some(line) if line.trim_start_matches(' ').starts_with('\t') => "indent with spaces, not tabs",
+            Some(line) if line.contains('\u{a0}') => "this line has a no-break space; type a plain one in its place",
             Some(line) if line.contains("${") => "put text that holds `${...}` in quotes",
             Some(_) => "check the indentation, brackets and quotes here and just above; quote text that holds `: `",
         };

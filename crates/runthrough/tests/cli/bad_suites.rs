@@ -57,6 +57,7 @@ fn a_step_that_would_check_less_than_it_seems_to_is_refused() {
         ("{start: order, from: [pack]}", "`pack` is not in `order`"),
         ("{throw: pick}", "needs either `code` or `escalation`"),
         ("{wait: -1h}", "cannot go back"),
+        ("{set: {a: {$now: 9000y}}}", "beyond the year 9999"),
         ("{wait: 5}", "is not a duration"),
         ("{with: {a: 1}}", "has no verb"),
     ] {
@@ -130,6 +131,37 @@ fn a_file_that_is_empty_or_cut_off_anywhere_never_crashes_the_reader() {
         sandbox.write(&format!("{length}.test.yaml"), &whole[..length]);
     }
     sandbox.run(&["test"]).exits(2).says("the file is empty").says("no scenario ran");
+}
+
+#[test]
+fn swapping_the_words_of_a_suite_never_crashes_the_reader_or_the_runner() {
+    let read = |name: &str| std::fs::read_to_string(crate::support::example(&format!("expenses/{name}"))).unwrap();
+    let sandbox = crate::support::Sandbox::new();
+    ["claim.bpmn", "approver.dmn", "approvers.csv"].iter().for_each(|name| sandbox.write(name, read(name)));
+    let suite = read("claim.test.yaml");
+    let words: Vec<_> = suite.split_inclusive([' ', ':', '\n']).collect();
+    let extras = ["at:", "call:", "before:", "after:", "set:", "[] ", "{} ", "null ", "<amount> ", "$not:", "é "];
+    let mut state = 7_u64;
+    let mut below = |bound: usize| {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (state >> 33) as usize % bound
+    };
+    let solid: Vec<_> = (0..words.len()).filter(|index| words[*index].starts_with(char::is_alphanumeric)).collect();
+    for number in 0..400 {
+        let mut changed = words.clone();
+        let at = solid[below(solid.len())];
+        let pool = solid.iter().map(|index| words[*index]).chain(extras.repeat(10));
+        let alike: Vec<_> = pool.filter(|word| word.ends_with(':') == words[at].ends_with(':')).collect();
+        let word = format!(
+            "{}{}",
+            alike[below(alike.len())].trim_end_matches([' ', ':', '\n']),
+            &words[at][words[at].len() - 1..]
+        );
+        changed[at] = &word;
+        sandbox.write(&format!("{number}.test.yaml"), changed.concat());
+    }
+    let summary = &sandbox.run(&["test", "--format", "json"]).exits(2).json()["summary"];
+    assert!(summary["unusable"].as_u64() > Some(100) && summary["failed"].as_u64() > Some(20), "{summary}");
 }
 
 #[test]

@@ -47,6 +47,18 @@ fn cells_have_yamls_types() {
 }
 
 #[test]
+fn a_column_of_postcodes_is_text_throughout() {
+    read("amount,zip\n1,10115\n2,01067").says(r#"a = 1, b = "10115""#);
+}
+
+#[test]
+fn a_formatted_number_is_not_taken_for_text() {
+    for cell in ["$50", "50 €", "12%", "５０", "#DIV/0!", "1.000", "1.000,5"] {
+        read(format!("amount;zip\n2,5;1\n{cell};1")).exits(2).says("may be a number or a text");
+    }
+}
+
+#[test]
 fn a_csv_file_that_could_be_misread_is_refused_with_its_line() {
     read("amount,zip\r\n\r\n\"1,234\",1\r\n").exits(2).says("rows.csv:3: error: `1,234` may be a number or a text");
     read("amount,zip\n1,2\n12,5,3\n").exits(2).says("rows.csv:3: error: this row has 3 cells");

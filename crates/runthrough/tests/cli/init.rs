@@ -30,7 +30,7 @@ fn a_maven_project_gets_passing_suites_among_its_tests() {
 
 #[test]
 fn nothing_is_overwritten_and_a_tested_model_gets_no_second_suite() {
-    let mine = "models: [shipping.bpmn]\nscenarios: [{name: mine, steps: [{start: shipping}]}]";
+    let mine = "models: [../shipping.bpmn]\nscenarios: [{name: mine, steps: [{start: shipping}]}]";
     let sandbox =
         shop().file("runthrough.toml", "# mine").file("order.test.yaml", "mine").file("t/mine.test.yaml", mine);
     sandbox.run(&["init"]).exits(0).says("kept  order.test.yaml").says("kept  t/mine.test.yaml").says("1 new suite");
@@ -55,7 +55,7 @@ fn data_is_found_for_nested_fields_beans_lists_and_timers() {
         <endEvent id="e"/>"#;
     let suite = first_suite(
         elements,
-        "s>g g>h?${order.total&gt;500&amp;&amp;order.kind=='rush'} h>u?${risk.of(order)&gt;3} u>t>e",
+        "s>g g>h?${order.total&gt;500&amp;&amp;order.kind=='rush'} h>u?${risk.of(order)&gt;3} u>t>e g>e?${false} h>e?${false}",
     );
     for part in
         ["total: 501, kind: rush", "risk.of: 4", "lines: [{ owner: example }]", "pause: PT1H", "timer: t", "ended: e"]
@@ -69,7 +69,7 @@ fn a_mock_gives_what_the_activitys_mapping_passes_on() {
     let elements = r#"<startEvent id="s"/><endEvent id="e"/><serviceTask id="t" c:class="a.Lookup"><extensionElements>
         <c:inputOutput><c:outputParameter name="customer">${response}</c:outputParameter></c:inputOutput></extensionElements></serviceTask>
         <exclusiveGateway id="g"/>"#;
-    let suite = first_suite(elements, "s>t>g g>e?${customer.prop('age').numberValue()==21}");
+    let suite = first_suite(elements, "s>t>g g>e?${customer.prop('age').numberValue()==21} g>t?${false}");
     assert!(suite.contains("response: { $json: { age: 21 } }"), "{suite}");
 }
 
@@ -83,13 +83,13 @@ fn a_loop_is_left_by_the_data_that_leaves_it() {
 #[test]
 fn a_process_that_cannot_end_gets_a_scenario_that_says_so() {
     let elements = r#"<startEvent id="s"/><userTask id="u"/><exclusiveGateway id="g"/><endEvent id="e"/>"#;
-    let suite = first_suite(elements, "s>u>g g>e?${1==2}");
+    let suite = first_suite(elements, "s>u>g g>e?${1==2} g>u?${2==3}");
     assert!(suite.contains("waiting_at: [u]") && suite.contains("# No way on was found"), "{suite}");
-    let sandbox = Sandbox::new().file("p.bpmn", process("p", elements, "s>g g>e?${1==2} u>e"));
+    let sandbox = Sandbox::new().file("p.bpmn", process("p", elements, "s>g g>e?${1==2} g>u?${2==3} u>e"));
     sandbox.run(&["init"]).says("no way from the start was found");
     sandbox.run(&["test"]).exits(0).says("1 passed");
-    let sandbox =
-        Sandbox::new().file("p.bpmn", process("p", &elements.replace(r#"<userTask id="u"/>"#, ""), "s>g g>e?${1==2}"));
+    let sandbox = Sandbox::new()
+        .file("p.bpmn", process("p", &elements.replace(r#"<userTask id="u"/>"#, ""), "s>g g>e?${1==2} g>g?${2==3}"));
     sandbox.run(&["init"]).says("skipped until you mend it");
     sandbox.run(&["test"]).says("1 skipped").never_says("passed");
 }

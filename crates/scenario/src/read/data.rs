@@ -3,7 +3,7 @@
 use super::matcher::OPERATORS;
 use super::reader::{Read, Reader};
 use crate::suggestion;
-use runthrough_core::{File, Given, Name, Period, Slot, Value, Vars};
+use runthrough_core::{File, Given, Name, Period, Slot, Time, Value, Vars};
 use runthrough_source::SourceFile;
 use runthrough_source::yaml::{self, Entry, Kind, Node};
 use std::sync::Arc;
@@ -119,7 +119,10 @@ impl Reader {
 
     fn offset(&mut self, node: &Node) -> Read<Period> {
         let node = self.fixed(node)?;
-        if node.is_null() || node.value() == Value::Int(0) { Ok(Period::default()) } else { self.parsed(&node) }
+        let period =
+            if node.is_null() || node.value() == Value::Int(0) { Period::default() } else { self.parsed(&node)? };
+        let too_far = || self.error(&node, "this leads beyond the year 9999").remedy("give a shorter duration");
+        Time::START.plus(period).map(|_| period).ok_or_else(too_far)
     }
 
     pub fn number<T: std::str::FromStr>(&mut self, node: &Node, what: &str) -> Read<T> {

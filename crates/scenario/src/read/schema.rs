@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 
 pub fn schema() -> Json {
     let steps = step::VERBS.iter().map(|(verb, own)| {
-        let mut schema = object(&[*own, step::COMMON_KEYS].concat(), step_key);
+        let mut schema = object(&[*own, step::COMMON_KEYS].concat(), |key| of(&format!("step-{key}")));
         schema["properties"][verb] = verb_key(verb);
         schema["required"] = json!([verb]);
         schema
@@ -32,6 +32,9 @@ pub fn schema() -> Json {
         "steps": or_placeholder(list(json!({"anyOf": steps.chain([of("placeholder")]).collect::<Json>()}))),
         "scenario": scenario,
     });
+    for key in step::VERBS.iter().flat_map(|(_, own)| *own).chain(step::COMMON_KEYS) {
+        schema["definitions"][format!("step-{key}")] = step_key(key);
+    }
     schema
 }
 

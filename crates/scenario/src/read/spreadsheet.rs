@@ -2,7 +2,8 @@
 
 use super::examples::Table;
 use super::reader::Read;
-use runthrough_core::Name;
+use crate::Examples;
+use runthrough_core::{Cell, Name};
 use runthrough_source::yaml::{self, Kind, Node, Position};
 use runthrough_source::{Diagnostic, SourceFile};
 use std::path::Path;
@@ -29,7 +30,7 @@ pub(super) fn read(path: &Path, wanted: &[Name]) -> Read<Table> {
         let error = Diagnostic::error(path, format!("two columns are named `{name}`")).at(lines.of(&record), 0);
         return Err(error.remedy("rename or remove one"));
     }
-    let mut table = Table::new(path.into(), names);
+    let (mut table, spelling) = (Table::new(path.into(), names), Spelling::of(&file.text, separator));
     while next(&mut record)? {
         if record.iter().all(|cell| cell.trim().is_empty()) {
             continue;
@@ -43,12 +44,13 @@ pub(super) fn read(path: &Path, wanted: &[Name]) -> Read<Table> {
         }
         table.begin_row(line);
         for (_, cell) in header.iter().zip(&record).filter(|(name, _)| !name.is_empty()) {
-            table.push(&node(cell.trim(), separator).ok_or_else(|| {
+            table.push(&spelling.node(cell.trim()).ok_or_else(|| {
                 error(format!("`{cell}` may be a number or a text"))
-                    .remedy("write a number as 1234.5, with no grouping, or a text in single quotes")
+                    .remedy("write a number as 1234.5, with no grouping or unit, or a text in single quotes")
             })?);
         }
     }
+    unify_codes(&mut table.examples);
     Ok(table)
 }
 
@@ -81,29 +83,76 @@ pub fn column_name(cell: &str, wanted: &[Name]) -> Name {
     found.cloned().unwrap_or_else(|| Name::new(cell))
 }
 
-/// A cell as YAML would read it; `None` if it is ambiguous.
-pub fn node(cell: &str, separator: u8) -> Option<Node> {
-    let scalar = |text: &str, plain| {
-        let kind = Kind::Scalar { text: Name::new(text), plain };
-        Some(Node { start: Position::default(), end: Position::default(), tag: None, kind })
-    };
-    let digits = cell.strip_prefix(['-', '+']).unwrap_or(cell);
-    if digits.starts_with(|first: char| first.is_ascii_digit()) {
-        if digits.contains(',') && digits.chars().all(|it| it.is_ascii_digit() || ",. '\u{a0}\u{202f}".contains(it)) {
-            let (whole, fraction) = digits.split_once(',')?;
-            let all_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
-            let is_decimal = separator != b',' && all_digits(whole) && all_digits(fraction);
-            return (is_decimal && (fraction.len() != 3 || whole == "0"))
-                .then(|| scalar(&cell.replace(',', "."), true))?;
+/// How a file spells its cells.
+struct Spelling {
+    separator: u8,
+    has_decimal_commas: bool,
+}
+
+impl Spelling {
+    fn of(text: &str, separator: u8) -> Spelling {
+        let is_decimal_comma = |it: &[u8]| it[1] == b',' && it[0].is_ascii_digit() && it[2].is_ascii_digit();
+        Spelling {
+            separator,
+            has_decimal_commas: separator != b',' && text.as_bytes().windows(3).any(is_decimal_comma),
         }
-        // Postcodes, phone numbers and long ids are texts: as numbers they would lose digits.
-        let is_whole = digits.bytes().all(|byte| byte.is_ascii_digit());
-        let is_code = is_whole && (digits.len() > 1 && digits.starts_with('0') || cell.parse::<i64>().is_err());
-        return scalar(cell, !is_code);
     }
-    let enclosed =
-        [('[', ']'), ('{', '}'), ('\'', '\'')].iter().any(|it| cell.starts_with(it.0) && cell.ends_with(it.1));
-    enclosed.then(|| yaml::parse(&SourceFile::new("", cell)).ok()).flatten().or_else(|| scalar(cell, true))
+
+    /// A cell as YAML would read it; `None` if it is a number in a form that could be misread.
+    fn node(&self, cell: &str) -> Option<Node> {
+        let scalar = |text: &str, plain| {
+            let kind = Kind::Scalar { text: Name::new(text), plain };
+            Some(Node { start: Position::default(), end: Position::default(), tag: None, kind })
+        };
+        let unsigned = cell.strip_prefix(['-', '+']).unwrap_or(cell);
+        let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+        let fraction = |mark: char| unsigned.split_once(mark).filter(|it| is_digits(it.0) && is_digits(it.1));
+        let may_group = |(whole, fraction): (&str, &str)| fraction.len() == 3 && whole != "0";
+        if is_digits(unsigned) {
+            return scalar(cell, !is_code(cell));
+        }
+        match (fraction('.'), fraction(',')) {
+            (Some(parts), _) if self.has_decimal_commas && may_group(parts) => None,
+            (Some(_), _) => scalar(cell, true),
+            (_, Some(parts)) if self.separator != b',' && !may_group(parts) => scalar(&cell.replace(',', "."), true),
+            _ if is_formatted_number(unsigned) => None,
+            _ => {
+                let enclosed = |(open, close): &(char, char)| cell.starts_with(*open) && cell.ends_with(*close);
+                let is_yaml = [('[', ']'), ('{', '}'), ('\'', '\'')].iter().any(enclosed);
+                is_yaml.then(|| yaml::parse(&SourceFile::new("", cell)).ok()).flatten().or_else(|| scalar(cell, true))
+            }
+        }
+    }
+}
+
+/// Postcodes, phone numbers and long ids are texts: as numbers they would lose digits.
+fn is_code(digits: &str) -> bool {
+    digits.len() > 1 && digits.starts_with('0') || digits.parse::<i64>().is_err()
+}
+
+/// Such as `1,234`, `$50` or `12 %`, or the error that a spreadsheet shows in the place of a number.
+fn is_formatted_number(cell: &str) -> bool {
+    let is_mark = |it: char| ",$€£¥%\u{a0}\u{202f}".contains(it) || ('０'..='９').contains(&it);
+    let is_part = |it: char| it.is_ascii_digit() || is_mark(it) || ". -".contains(it);
+    cell.contains(char::is_numeric) && cell.contains(is_mark) && cell.chars().all(is_part)
+        || ["#DIV/0!", "#N/A", "#NAME?", "#NUM!", "#REF!", "#VALUE!"].contains(&cell)
+}
+
+/// Where a column has one code, such as `01067`, its other whole numbers are codes too.
+fn unify_codes(examples: &mut Examples) {
+    let width = examples.columns.len();
+    for column in 0..width {
+        let is_digit_code = |cell: &Cell| {
+            cell.value
+                .as_str()
+                .is_some_and(|it| !it.is_empty() && it.bytes().all(|it| it.is_ascii_digit()) && is_code(it))
+        };
+        if examples.cells.iter().skip(column).step_by(width).any(is_digit_code) {
+            let numbers =
+                examples.cells.iter_mut().skip(column).step_by(width).filter(|it| it.value.as_i64().is_some());
+            numbers.for_each(|cell| cell.value = cell.text.clone().into());
+        }
+    }
 }
 
 /// Counts lines as far as each record; the CSV reader's own count is off after empty lines and CRLF.

@@ -61,7 +61,7 @@ impl<'s> Run<'s, '_> {
         }
         let at = at.map(|at| format!(" at {}", at.text)).unwrap_or_default();
         let reason = reason.map(|reason| format!(" that says {reason:?}")).unwrap_or_default();
-        let found = if open.is_empty() { "there is none" } else { "there is no such one" };
+        let found = if open.is_empty() { "there is none" } else { "no open one fits" };
         Err(self.fail(
             self.with_incidents(Failure::new(place, format!("expected an incident{at}{reason}, but {found}")), &open),
         ))

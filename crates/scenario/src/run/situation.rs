@@ -3,6 +3,7 @@
 use super::Run;
 use crate::{Action, NodeRef, Situation, Step, listed};
 use runthrough_core::{Event, Exit, Name, NodeId, NodeKind, Offer, OfferKind, Status, View, What};
+use rustc_hash::FxHashSet;
 
 /// A long run is explained by its end.
 const MOST_NODES: usize = 60;
@@ -12,8 +13,8 @@ impl<'s> Run<'s, '_> {
     pub(super) fn situation(&mut self) -> Situation {
         let trace = &self.record.trace;
         let mut situation = Situation {
-            path: self.path(&trace.events),
-            undone: self.path(&trace.undone),
+            path: self.path(self.own_events().into_iter().map(|(_, event)| event)),
+            undone: self.path(trace.undone.iter()),
             reasons: self.reasons(&trace.undone),
             ..Situation::default()
         };
@@ -30,8 +31,20 @@ impl<'s> Run<'s, '_> {
         situation
     }
 
-    fn path(&self, events: &[Event]) -> Vec<Name> {
-        let entered = events.iter().rev().filter_map(|event| match event.what {
+    /// The events of the instance that the step acts on, with their positions; all, if there is none.
+    fn own_events(&self) -> Vec<(usize, &Event)> {
+        let trace = &self.record.trace;
+        let family: FxHashSet<_> = trace.of_family([self.current(), self.decision]).map(|it| it.instance).collect();
+        trace
+            .events
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| self.current().is_none() || family.contains(&it.instance))
+            .collect()
+    }
+
+    fn path<'e>(&self, events: impl DoubleEndedIterator<Item = &'e Event>) -> Vec<Name> {
+        let entered = events.rev().filter_map(|event| match event.what {
             What::Entered(node, _) => Some(self.catalog[node].id.clone()),
             _ => None,
         });
@@ -47,14 +60,16 @@ impl<'s> Run<'s, '_> {
         let events = &self.record.trace.events;
         // Of several decisions only the last can be the one that failed.
         let decide = self.record.account.steps.last().filter(|it| matches!(it.step.action, Action::Decide { .. }));
-        let (first, decided) =
-            (decide.map_or(0, |step| step.first_event), decide.is_some() || self.current().is_none());
+        let decided = decide.is_some() || self.current().is_none();
         // Within a process, the rule that came nearest matters only if none matched.
         let has_match = |rule: NodeId| {
             events.iter().chain(undone).any(|event| matches!(event.what, What::Matched(it) if it.model == rule.model))
         };
-        let standing = events.iter().enumerate().skip(first);
-        let notes = standing.chain(undone.iter().map(|event| (events.len(), event))).rev();
+        let standing = match decide {
+            Some(step) => (step.first_event..).zip(self.record.trace.since(step.first_event)).collect(),
+            None => self.own_events(),
+        };
+        let notes = standing.into_iter().chain(undone.iter().map(|event| (events.len(), event))).rev();
         let notes = notes.filter_map(|(position, event)| match &event.what {
             What::Note(Some(rule), note) if self.catalog[*rule].kind == NodeKind::Rule => {
                 (decided || !has_match(*rule)).then(|| self.reason(None, note, position))
@@ -107,7 +122,7 @@ impl<'s> Run<'s, '_> {
 
     /// The node that was entered last and has not been left.
     fn working_at(&self, events: &[Event]) -> Option<NodeId> {
-        let mut left = rustc_hash::FxHashSet::default();
+        let mut left = FxHashSet::default();
         events.iter().rev().find_map(|event| match event.what {
             What::Left(_, visit, _) => {
                 left.insert((event.instance, visit));
@@ -137,11 +152,14 @@ impl<'s> Run<'s, '_> {
             let moment = format!("{:?}", held.paused.stop.moment).to_lowercase();
             lines.push(format!("paused {moment} {}", self.catalog[held.paused.stop.node].id));
         }
-        if view.instances.first().is_some_and(|instance| instance.status != Status::Running) || offers.is_empty() {
+        let has_ended = view.instances.first().is_some_and(|instance| instance.status != Status::Running);
+        if has_ended || offers.is_empty() && view.incidents.is_empty() && self.held.is_none() {
             lines.push(self.whereabouts(view));
         }
         if !offers.is_empty() {
-            let steps = offers.iter().map(|offer| format!("`{}`", self.step_for(offer)));
+            let (timers, others): (Vec<_>, Vec<_>) =
+                offers.iter().partition(|it| matches!(it.kind, OfferKind::Timer { .. }));
+            let steps = others.into_iter().chain(timers).map(|offer| format!("`{}`", self.step_for(offer)));
             lines.push(format!("ready for {}", listed(steps, 12)));
         }
         let incidents = view.incidents.iter().take(5);
