@@ -42,15 +42,15 @@ impl Cell {
 
     /// The keys of `beans` that it may need.
     pub fn calls(&self) -> Vec<Name> {
-        match &self.code {
+        let mut keys = match &self.code {
             Code::Feel(expression) => expression.uses().functions,
             Code::Tests(tests) => tests.uses().functions,
-            Code::Juel(expression) => {
-                expression.calls().into_iter().filter(|key| !crate::flowable::is_function(key)).collect()
-            }
+            Code::Juel(expression) => expression.calls(),
             Code::Script(script) => script.calls(),
             Code::Empty | Code::Broken(_) | Code::Foreign(_) => Vec::new(),
-        }
+        };
+        keys.retain(|key| !crate::flowable::is_function(key) && !key.starts_with("variableContext."));
+        keys
     }
 
     #[inline]

@@ -86,7 +86,7 @@ impl Context for Stack<'_> {
             return Ok(Some(value.clone()));
         }
         self.prepare()?;
-        let value = self.given(name)?.map(widened);
+        let value = self.given(name)?.filter(|value| !matches!(value, Value::Lent(_))).map(widened);
         self.own.extend(value.clone().map(|value| (name, value)));
         Ok(value)
     }

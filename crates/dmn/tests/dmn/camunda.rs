@@ -29,6 +29,20 @@ fn cells_see_the_input_under_its_variable() {
 }
 
 #[test]
+fn juel_and_script_cells_have_the_variable_context() {
+    for language in ["juel", "groovy"] {
+        let grid = "n => out\nvariableContext.resolve('cellInput').getValue() > 2 && !variableContext.containsVariable('m') => 1";
+        let cells = table("", grid).replace("<inputEntry>", &format!("<inputEntry expressionLanguage='{language}'>"));
+        let model = Model::new(CAMUNDA7, &decision("d", &cells));
+        assert_eq!(
+            ["{n: 3}", "{n: 2}", "{n: 3, m: 1}"].map(|given| model.answer(given)),
+            ["1", "null", "null"],
+            "{language}"
+        );
+    }
+}
+
+#[test]
 fn a_required_decision_leaves_its_outputs_in_7_and_its_own_name_in_8() {
     let parts = decision("a", &table("hitPolicy='COLLECT'", "n => out\n> 0 => 1\n> 1 => 2"))
         + &decision("d", &(requires("#a") + &literal_expression("[a, out]")));

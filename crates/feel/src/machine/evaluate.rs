@@ -72,7 +72,7 @@ impl Machine<'_> {
         match self.lookup(name)? {
             Some(Value::Json(content)) => Ok((*content).clone()),
             Some(Value::Xml(text)) => Ok(xml::context(&text).into()),
-            Some(Value::Lent(_)) | None => self.unknown(name),
+            None => self.unknown(name),
             Some(value) => Ok(value),
         }
     }

@@ -112,7 +112,7 @@ impl<'a> Machine<'a> {
     }
 }
 
-/// Cells in other languages see the local names too, and cannot set the engine's variables.
+/// Cells in other languages see the local names too, but neither reach the engine's objects nor set its variables.
 impl Context for Machine<'_> {
     fn dialect(&self) -> Dialect {
         self.context.dialect()
@@ -130,7 +130,7 @@ impl Context for Machine<'_> {
     fn lookup(&mut self, name: &str) -> Result<Option<Value>, Thrown> {
         match self.local(name) {
             Some(value) => Ok(Some(value.clone())),
-            None => self.context.lookup(name),
+            None => Ok(self.context.lookup(name)?.filter(|value| !matches!(value, Value::Lent(_)))),
         }
     }
 
@@ -144,6 +144,14 @@ impl Context for Machine<'_> {
     }
 
     fn mocked(&mut self, key: &str, args: &[Value], used: bool) -> Result<Option<Value>, Thrown> {
-        self.context.mocked(key, args, used)
+        let name = args.first().and_then(Value::as_str).filter(|_| self.flavour == Flavour::Camunda7);
+        match (key, name) {
+            // Camunda 7's typed access to variables. A map answers `getValue()`.
+            ("variableContext.resolve", Some(name)) => {
+                Ok(Some(self.lookup(name)?.map(|value| Vars::from_iter([("value", value)])).into()))
+            }
+            ("variableContext.containsVariable", Some(name)) => Ok(Some(self.lookup(name)?.is_some().into())),
+            _ => self.context.mocked(key, args, used),
+        }
     }
 }
