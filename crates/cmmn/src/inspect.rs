@@ -30,9 +30,15 @@ impl State {
 
     /// Equal for instances that behave alike. `callee` gives the fingerprint of a called instance.
     pub fn fingerprint(&self, case: &Case, ledger: &Ledger, now: Time, callee: &dyn Fn(InstanceId) -> u128) -> u128 {
-        let history =
-            self.instances.iter().filter(|_| case.reads_history).map(|(_, it)| Digest::of((it.item, it.phase)));
-        Digest::of((Print { state: self, case, ledger, now, callee }.of(ROOT), Digest::unordered(history)))
+        let all = || self.instances.iter().map(|(_, it)| it);
+        let history = all().filter(|_| case.reads_history).map(|it| Digest::of((it.item, it.phase)));
+        // A sentry in another stage creates an item only if there has been no instance of it.
+        let is_reached_into = |item: &u32| {
+            let item = case.item(*item);
+            case.on_parts(&item.entry).any(|part| part.source.is_some_and(|it| !case.is_within(it, item.parent)))
+        };
+        let born: BTreeSet<_> = all().map(|it| it.item).filter(is_reached_into).collect();
+        Digest::of((Print { state: self, case, ledger, now, callee }.of(ROOT), Digest::unordered(history), born))
     }
 }
 
@@ -47,15 +53,9 @@ struct Print<'p> {
 impl Print<'_> {
     fn of(&self, id: Id) -> u128 {
         let it = &self.state.instances[id];
-        // Of the children that have ended, it counts only which there are, not how many.
-        let (ended, open): (Vec<_>, Vec<_>) = self.state.children(id).partition(|(_, child)| child.phase.is_terminal());
-        let ended: BTreeSet<_> = ended.into_iter().map(|(child, _)| self.of(child)).collect();
-        let children = (ended, Digest::unordered(open.into_iter().map(|(child, _)| self.of(child))));
+        let children = Digest::unordered(it.children.iter().map(|child| self.of(*child)));
         let waits = it.waits.iter().filter_map(|serial| self.ledger.waits.get(*serial));
         let waits = Digest::unordered(waits.map(|wait| wait.fingerprint(self.now)));
-        if it.phase.is_terminal() && id != ROOT {
-            return Digest::of((it.item, it.phase, children, waits));
-        }
         let unread = self.case.item(it.item).repetition().filter(|rule| !rule.counter_is_read);
         let unread = unread.and_then(|rule| rule.counter.as_ref());
         let vars = it.vars.iter().flat_map(|vars| vars.iter()).filter(|(name, _)| Some(*name) != unread);
@@ -63,7 +63,7 @@ impl Print<'_> {
         let rare = it.rare.as_deref().cloned().unwrap_or_default();
         let callees = Digest::unordered(rare.callee.iter().chain(&rare.detached).map(|id| (self.callee)(*id)));
         let rare = (callees, rare.business_status, rare.task_vars, rare.leaving, rare.gathered);
-        let parts = Digest::unordered(it.parts.iter().map(Digest::of));
+        let parts = [&it.parts, &it.completed].map(|numbers| Digest::unordered(numbers.iter().map(Digest::of)));
         Digest::of((it.item, it.phase, children, waits, vars, rare, parts, it.is_completable, it.is_required))
     }
 }

@@ -26,7 +26,9 @@ pub struct Case {
 /// A plan item, together with its definition.
 #[derive(Debug)]
 pub(crate) struct Item {
+    /// The one of the next two that reports use.
     pub id: Name,
+    pub plan_item: Name,
     pub definition: Name,
     /// The element's tag, in lower case as Flowable has it.
     pub kind: Name,
@@ -330,6 +332,11 @@ impl Case {
 }
 
 impl Item {
+    /// The other id that a suite may use.
+    pub fn alias(&self) -> Option<&Name> {
+        [&self.plan_item, &self.definition].into_iter().find(|id| **id != self.id)
+    }
+
     pub fn stage(&self) -> Option<&Stage> {
         if let Element::Stage(stage) = &self.element { Some(stage) } else { None }
     }
@@ -349,6 +356,11 @@ impl Item {
 
     pub fn is_task(&self) -> bool {
         !self.occurs() && self.stage().is_none()
+    }
+
+    /// Whether its stage may ask if one of its instances has completed.
+    pub fn counts_completions(&self) -> bool {
+        self.control.required.is_some() || self.control.ignored != Ignored::Never
     }
 
     pub fn repetition(&self) -> Option<&Repetition> {

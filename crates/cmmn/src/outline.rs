@@ -8,7 +8,7 @@ impl Case {
     pub(crate) fn outline(&self, file: &Path, label: Option<Name>, line: u32, code: Vec<Code>) -> Outline {
         let nodes = (0..).zip(&self.items).map(|(index, item)| Node {
             id: item.id.clone(),
-            alias: (item.definition != item.id).then(|| item.definition.clone()),
+            alias: item.alias().cloned(),
             // The plan model usually has the case's name, or that of its one task.
             label: item.label.clone().filter(|_| index != PLAN_MODEL),
             kind: kind(item),

@@ -18,6 +18,11 @@ pub struct Rules {
     pub plain_tasks_block: bool,
     /// Camunda 7 leaves event listeners, plan fragments and non-blocking human tasks out of a case.
     pub runs_every_item: bool,
+    /// Flowable runs the plan model of a file's first case for all of its cases.
+    pub runs_first_plan_model: bool,
+    /// Flowable's modeler has people name the definition, and makes the plan item's id up; Camunda's
+    /// shows the plan item's. Reports use the one that people know.
+    pub goes_by_definition: bool,
     /// Flowable ignores a definition's `defaultControl`.
     pub reads_default_control: bool,
     /// Camunda 7 finds a criterion's sentry only in the item's own stage, and tells a sentry only of
@@ -50,6 +55,8 @@ impl Rules {
             life_cycle: if flowable { LifeCycle::Queued } else { LifeCycle::Nested },
             plain_tasks_block: flowable,
             runs_every_item: flowable,
+            runs_first_plan_model: flowable,
+            goes_by_definition: flowable,
             reads_default_control: !flowable,
             sentries_cross_stages: flowable,
             rules_take_text: flowable,

@@ -25,7 +25,10 @@ pub(crate) struct ItemInstance {
     pub item: u32,
     pub parent: Id,
     pub phase: Phase,
+    /// One that has ended is dropped: by Camunda 7 at once, by Flowable with the transaction.
     pub children: Vec<Id>,
+    /// The items of which a child has completed.
+    pub completed: SmallVec<[u32; 2]>,
     pub name: Option<Name>,
     pub vars: Option<Arc<Vars>>,
     /// The serials of its waits.
@@ -34,6 +37,8 @@ pub(crate) struct ItemInstance {
     pub parts: SmallVec<[u32; 2]>,
     pub visit: Option<VisitId>,
     pub cause: Cause,
+    /// Flowable can start an instance that has just exited, and still drops it as one that has ended.
+    pub has_ended: bool,
     /// A sentry has let it in, though it has not moved yet.
     pub is_admitted: bool,
     /// Flowable: nothing keeps a user from completing the stage.
@@ -87,6 +92,10 @@ pub(crate) struct Fleeting {
     pub parts: Vec<(Id, u32)>,
     /// Instances that their parent knows of only from the next transaction on.
     pub late: Vec<Id>,
+    /// The instances that have a child that has ended.
+    pub bereft: Vec<Id>,
+    /// Camunda 7: the instances whose listeners are running.
+    pub notifying: Vec<Id>,
     pub agenda: Agenda,
     /// The item that moved last, to name when the case never comes to rest.
     pub last_moved: u32,
@@ -117,8 +126,14 @@ impl ItemInstance {
 
 impl State {
     pub fn commit(&mut self) {
-        for id in self.fleeting.take().map(|fleeting| fleeting.late).unwrap_or_default() {
-            self.link(id);
+        if let Some(mut fleeting) = self.fleeting.take() {
+            fleeting.late.iter().for_each(|id| self.link(*id));
+            fleeting.bereft.sort_unstable();
+            fleeting.bereft.dedup();
+            for stage in fleeting.bereft {
+                let open = self.children(stage).filter(|(_, child)| !child.has_ended);
+                self.instances[stage].children = open.map(|(id, _)| id).collect();
+            }
         }
         self.instances.commit();
     }
@@ -140,6 +155,16 @@ impl State {
 
     pub(crate) fn children(&self, id: Id) -> impl Iterator<Item = (Id, &ItemInstance)> {
         self.instances[id].children.iter().map(|child| (*child, &self.instances[*child]))
+    }
+
+    /// All that is in a stage; each instance comes before its children.
+    pub(crate) fn tree(&self, stage: Id) -> impl Iterator<Item = (Id, &ItemInstance)> {
+        let mut open: Vec<_> = self.instances[stage].children.iter().rev().copied().collect();
+        std::iter::from_fn(move || {
+            let id = open.pop()?;
+            open.extend(self.instances[id].children.iter().rev());
+            Some((id, &self.instances[id]))
+        })
     }
 
     /// The instance and the stages around it, from the inside out.

@@ -132,6 +132,17 @@ impl Cycle {
         Some((self.after(now)?, Arc::new(Cycle { left, ..self.clone() })))
     }
 
+    /// The same for Flowable's cases, which add no more periods to the start than one above the
+    /// turns that are left. So the later turns of a counted cycle all come at once.
+    pub fn next_hurried(&self, now: Time) -> Option<(Time, Arc<Cycle>)> {
+        let (due, next) = self.next(now)?;
+        let (Schedule::Every { start: Some(start), period, .. }, Some(left)) = (&self.schedule, next.left) else {
+            return Some((due, next));
+        };
+        let latest = scaled(*period, i64::from(left) + 1).and_then(|periods| start.plus(periods));
+        Some((latest.map_or(due, |latest| due.min(latest.max(now))), next))
+    }
+
     /// What tells two cycles of one timer apart, given when the pending turn is due.
     pub fn turns_left(&self, due: Time) -> (Option<u32>, Option<i64>) {
         (self.left, self.until.map(|until| until.0 - due.0))

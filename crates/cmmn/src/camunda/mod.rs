@@ -22,6 +22,8 @@ pub(crate) enum Call {
     Change(Transition),
     /// Runs the item's listener at this position.
     Listen(Transition, usize),
+    /// The last of them has run.
+    Listened,
     Repeat(Transition),
     /// Tells the sentries of the item's stage.
     Announce(Transition),
@@ -81,6 +83,7 @@ impl Run<'_> {
             Call::Listen(transition, position) => {
                 self.tell(id, &self.item_of(id).listeners[position].listener, transition.name())?;
             }
+            Call::Listened => _ = self.fleeting().notifying.pop(),
             Call::Repeat(transition) => self.repeat(id, transition)?,
             Call::Announce(transition) => self.hear_child(id, transition)?,
             Call::Follow(transition) => self.follow(id, transition)?,

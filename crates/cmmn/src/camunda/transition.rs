@@ -10,6 +10,13 @@ use runthrough_runtime::{Step, exception};
 impl Run<'_> {
     pub(super) fn transit(&mut self, id: Id, transition: Transition) -> Step {
         let item = self.item_of(id);
+        // The engine counts an item's listeners in the item, so it loses its place in those that run.
+        if self.fleeting().notifying.contains(&id) {
+            let (transition, id) = (transition.name(), &item.id);
+            return exception(format!(
+                "Could not perform transition '{transition}' on '{id}' from within its own listener."
+            ));
+        }
         let phase = match transition {
             Transition::Create if id == ROOT => Phase::Active,
             Transition::Create => {
@@ -23,10 +30,13 @@ impl Run<'_> {
             _ => Phase::Terminated,
         };
         self.set_phase(id, phase);
-        for (position, it) in item.listeners.iter().enumerate() {
-            if it.listener.event == transition.name() || it.listener.event == "all" {
-                self.nest(id, Call::Listen(transition, position));
-            }
+        let hears =
+            |position: &usize| [transition.name(), "all"].contains(&item.listeners[*position].listener.event.as_str());
+        let positions: Vec<_> = (0..item.listeners.len()).filter(hears).collect();
+        if !positions.is_empty() {
+            self.fleeting().notifying.push(id);
+            positions.into_iter().for_each(|position| self.nest(id, Call::Listen(transition, position)));
+            self.nest(id, Call::Listened);
         }
         // An item that its stage's completion ends tells nobody.
         if id != ROOT && transition != Transition::ParentComplete {

@@ -65,7 +65,7 @@ impl Run<'_> {
             self.give_cause(id, Cause::Callee);
             self.queue_exit(id);
         } else {
-            self.done(id);
+            self.finish(id);
         }
         Ok(())
     }

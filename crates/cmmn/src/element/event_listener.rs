@@ -63,7 +63,7 @@ impl Run<'_> {
             (Some(WaitKind::Timer { cycle, .. }), _) => {
                 self.close_wait(id, serial);
                 // Each turn of a cycle has an instance of its own.
-                if let Some((due, cycle)) = cycle.and_then(|cycle| cycle.next(self.host.ambient.now)) {
+                if let Some((due, cycle)) = cycle.and_then(|cycle| cycle.next_hurried(self.host.ambient.now)) {
                     let next = self.create_next_turn(id)?;
                     self.open_wait(next, WaitKind::Timer { due, cycle: Some(cycle), listener: None });
                 }

@@ -82,7 +82,7 @@ impl<'r> Run<'r> {
             self.notify_task(id, "delete")?;
             self.close_wait(id, serial);
         }
-        self.complete_by_hand(id);
+        self.finish(id);
         Ok(())
     }
 

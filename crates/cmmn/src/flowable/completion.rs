@@ -63,8 +63,8 @@ impl Run<'_> {
             }
             let is_idle = matches!(phase, Phase::Available | Phase::Enabled);
             let is_excused = match control.ignored {
-                Ignored::AfterFirstCompletion => self.has_completed(stage, id),
-                Ignored::AfterFirstCompletionIfAvailableOrEnabled => is_idle && self.has_completed(stage, id),
+                Ignored::AfterFirstCompletion => self.has_ever_completed(id),
+                Ignored::AfterFirstCompletionIfAvailableOrEnabled => is_idle && self.has_ever_completed(id),
                 _ => false,
             };
             if phase.is_working() {
@@ -75,7 +75,7 @@ impl Run<'_> {
             }
             if self.rule_holds(id, control.required.as_ref())? {
                 // One completion is all that is required of an item that repeats.
-                if !self.repeats(id, None)? || !self.has_completed(stage, id) {
+                if !self.repeats(id, None)? || !self.has_ever_completed(id) {
                     return Ok(blocked);
                 } else if is_excused {
                     continue;
@@ -101,8 +101,13 @@ impl Run<'_> {
         Ok(Completion { blocker: None, is_due })
     }
 
-    /// Whether a child of this stage with the same definition as this instance has completed.
-    pub(crate) fn has_completed(&self, stage: Id, id: Id) -> bool {
+    /// Whether an instance of the same item has completed in the same instance of its stage.
+    pub(crate) fn has_ever_completed(&self, id: Id) -> bool {
+        self.at(self.at(id).parent).completed.contains(&self.at(id).item)
+    }
+
+    /// Whether a child of this stage with the same definition has completed in this transaction.
+    pub(crate) fn has_just_completed(&self, stage: Id, id: Id) -> bool {
         let definition = &self.item_of(id).definition;
         let mut children = self.state.children(stage);
         children.any(|(_, it)| it.phase == Phase::Completed && self.case.item(it.item).definition == *definition)

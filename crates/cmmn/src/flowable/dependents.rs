@@ -11,8 +11,8 @@ use runthrough_runtime::Step;
 
 impl Run<'_> {
     pub(super) fn instances_of(&mut self, item: u32) -> Vec<Id> {
-        self.count_search(self.state.instances.iter().count());
-        self.state.instances.iter().filter(|(_, it)| it.item == item).map(|(id, _)| id).collect()
+        self.count_search(self.state.tree(ROOT).count());
+        self.state.tree(ROOT).filter(|(_, it)| it.item == item).map(|(id, _)| id).collect()
     }
 
     pub(super) fn evaluate_dependents(&mut self, round: Round) -> Step {
@@ -24,10 +24,15 @@ impl Run<'_> {
         };
         for &index in &case.item(source).entry_dependents {
             let item = case.item(index);
-            if case.is_within(source, item.parent) || self.state.instances.iter().any(|(_, it)| it.item == index) {
+            if case.is_within(source, item.parent) || !item.entry.iter().any(|it| listens(&it)) {
                 continue;
             }
-            // There is no instance yet, so the case remembers the parts and evaluates the if-part.
+            let has_been = |run: &Self| run.state.instances.iter().any(|(_, it)| it.item == index);
+            let repetition = item.repetition().map(|rule| &rule.condition);
+            if !self.instances_of(index).is_empty() || has_been(self) && !self.rule_holds(ROOT, repetition)? {
+                continue;
+            }
+            // There is no instance, so the case remembers the parts and evaluates the if-part.
             if let Some(criterion) = self.satisfied(ROOT, item.entry.iter().filter(listens), round)? {
                 self.fire(index, criterion, "enters");
                 self.start_within_stages(index)?;

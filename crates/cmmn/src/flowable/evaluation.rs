@@ -96,7 +96,7 @@ impl<'r> Run<'r> {
                 true
             }
             (Some(_), ..) | (_, Phase::Active, Ignored::Always) => false,
-            (_, Phase::Active, Ignored::AfterFirstCompletion) => !self.has_completed(self.at(id).parent, id),
+            (_, Phase::Active, Ignored::AfterFirstCompletion) => !self.has_just_completed(self.at(id).parent, id),
             _ => phase.is_working(),
         })
     }

@@ -59,7 +59,7 @@ impl Run<'_> {
         }
     }
 
-    /// The listeners of a child that cannot follow, even a completed one, hear of it all the same.
+    /// The listeners of a child that cannot follow, even one that has just completed, hear of it all the same.
     fn cut_children_short(&mut self, stage: Id, transition: Transition) -> Step {
         let ending = if transition == Transition::Exit { Ending::Exit(Exit::default()) } else { Ending::Terminate };
         for child in self.at(stage).children.clone() {

@@ -28,7 +28,9 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
         let Planned { xml, definition, parent, children, .. } = self.planned[index as usize].clone();
         self.reading.node = Some(index);
         let definition_id = attribute(definition, "id").map_or_else(|| self.key.clone(), Name::from);
-        let id = attribute(xml, "id").map_or_else(|| definition_id.clone(), Name::from);
+        let plan_item = attribute(xml, "id").map_or_else(|| definition_id.clone(), Name::from);
+        let is_own = self.rules.goes_by_definition && self.uses.get(&definition.range().start) == Some(&1);
+        let id = if is_own { &definition_id } else { &plan_item }.clone();
         let mut binding = Binding::default();
         let element = match definition.tag_name().name() {
             "stage" | "casePlanModel" => self.stage(index, definition, children),
@@ -65,6 +67,7 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
             business_status: self.reading.vendor_expression(definition, "businessStatus").filter(|_| !is_case),
             element,
             binding,
+            plan_item,
             definition: definition_id,
             id,
         };
@@ -81,11 +84,11 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
         }
         let is_timer = item.listener().is_some_and(|listener| matches!(listener.trigger, Trigger::Timer(_)));
         if is_timer && item.control.repetition.take().is_some() {
-            self.reading.warn(xml, "Flowable ignores a timer's repetition rule", "write a cycle, such as R3/PT1H");
+            self.reading.warn(xml, "Flowable ignores a timer's repetition rule", "write a cycle, such as R/PT1H");
         }
         if item.is_task() {
-            let ids = [&item.id].into_iter().chain((item.definition != item.id).then_some(&item.definition));
-            item.binding.keys.splice(0..0, ids.flat_map(|id| [format_name!("{}/{id}", self.key), id.clone()]));
+            let ids = [item.id.clone()].into_iter().chain(item.alias().cloned());
+            item.binding.keys.splice(0..0, ids.flat_map(|id| [format_name!("{}/{id}", self.key), id]));
             let needs_mock = matches!(&item.element, Element::Service(service) if service.code.is_none());
             self.reading.declare(CodeKind::Activity, &item.binding, needs_mock);
         }

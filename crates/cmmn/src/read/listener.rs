@@ -13,6 +13,15 @@ impl Reader<'_, '_, '_> {
             ("timerEventListener", _) => {
                 let element = xml::child(xml, "timerExpression");
                 let text = element.and_then(|it| content(xml::child(it, "body").unwrap_or(it))).unwrap_or_default();
+                let turns = text.strip_prefix('R').and_then(|rest| rest.split_once('/')?.0.parse::<u32>().ok());
+                if turns.is_some_and(|turns| turns > 2) {
+                    let problem = "Flowable 7.2 fires the later turns of a case's counted cycle all at once";
+                    self.reading.warn(
+                        xml,
+                        problem,
+                        "leave the count out, and end the cycle by a criterion or condition",
+                    );
+                }
                 Trigger::Timer(Timer::new(self.reading, element.unwrap_or(xml), TimerKind::Any, &text))
             }
             ("userEventListener", _) | (_, Some("intent")) => Trigger::Manual,

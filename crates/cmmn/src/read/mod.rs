@@ -87,6 +87,8 @@ struct Reader<'a, 'r, 'input> {
     sentries: Vec<Sentry>,
     /// The index of each plan item and sentry, by where its element begins. Camunda 7 leaves some out.
     indexes: FxHashMap<usize, Option<u32>>,
+    /// How many plan items each definition has, by where its element begins.
+    uses: FxHashMap<usize, u32>,
     parts: u32,
     flows: u32,
 }
@@ -103,8 +105,17 @@ impl<'a, 'r, 'input> Reader<'a, 'r, 'input> {
             return None;
         };
         let (dialect, key, rules) = (reading.dialect, Name::from(key), Rules::of(reading.dialect));
-        let (planned, sentries, indexes, parts, flows) = Default::default();
-        let mut reader = Reader { reading, rules, case: xml, key, named, planned, sentries, indexes, parts, flows };
+        let first =
+            xml.parent().and_then(|file| xml::children(file, "case").find_map(|it| xml::child(it, "casePlanModel")));
+        let first = first.filter(|first| rules.runs_first_plan_model && *first != plan_model);
+        if first.is_some() {
+            let problem = "Flowable runs the plan model of the file's first case in the place of this one's";
+            reading.warn(xml, problem, "give each case a file of its own");
+        }
+        let plan_model = first.unwrap_or(plan_model);
+        let (planned, sentries, indexes, uses, parts, flows) = Default::default();
+        let mut reader =
+            Reader { reading, rules, case: xml, key, named, planned, sentries, indexes, uses, parts, flows };
         reader.collect(plan_model, plan_model, PLAN_MODEL, 0)?;
         let mut items: Vec<Item> = (0..reader.planned.len() as u32).map(|index| reader.item(index)).collect();
         reader.reading.node = None;
@@ -134,9 +145,9 @@ impl<'a, 'r, 'input> Reader<'a, 'r, 'input> {
         Some((case, outline))
     }
 
-    /// The case's XML.
+    /// The plan model's XML.
     fn text(&self) -> &'r str {
-        &self.reading.file.text[self.case.range()]
+        &self.reading.file.text[self.planned[PLAN_MODEL as usize].xml.range()]
     }
 
     /// Numbers a plan item and those in it before any is read, so that they can name each other.
@@ -155,6 +166,7 @@ impl<'a, 'r, 'input> Reader<'a, 'r, 'input> {
         }
         let index = self.planned.len() as u32;
         self.indexes.insert(xml.range().start, Some(index));
+        *self.uses.entry(definition.range().start).or_default() += 1;
         self.planned.push(Planned { xml, definition, parent, children: Vec::new(), height: 0 });
         let mut children = Vec::new();
         for (child, definition) in self.plan_items(definition, true) {

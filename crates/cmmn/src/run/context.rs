@@ -91,7 +91,7 @@ impl<'s> Seen<'s, '_> {
             _ if executions => return None,
             "planItemInstance" => own(self.id),
             "caseInstance" => own(ROOT),
-            "variableContainer" => self.nearest(),
+            "variableContainer" if self.get(self.nearest(), name, false).is_none() => self.nearest(),
             "planItemInstances" => self.select_within(ROOT),
             _ => return None,
         })

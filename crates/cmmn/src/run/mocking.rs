@@ -52,7 +52,7 @@ impl Run<'_> {
             (Answer::Claim | Answer::Escalate { .. }, _) => return Err(self.cannot(id, answer)),
         }
         if self.item_of(id).stage().is_some() {
-            self.complete_by_hand(id);
+            self.finish(id);
         } else {
             self.done(id);
         }

@@ -170,6 +170,12 @@ impl<'r> Run<'r> {
     fn leave(&mut self, id: Id, exit: Exit) {
         self.close_waits(id, |kind| !waits::outlives_its_item(kind));
         self.detach_callee(id);
+        let (item, stage) = (self.at(id).item, self.at(id).parent);
+        self.at_mut(id).has_ended = true;
+        self.fleeting().bereft.push(stage);
+        if exit == Exit::Completed && self.case.item(item).counts_completions() && !self.has_ever_completed(id) {
+            self.at_mut(stage).completed.push(item);
+        }
         if let Some(visit) = self.at_mut(id).visit.take() {
             self.host.emit(What::Left(self.case.node_id(self.at(id).item), visit, exit));
         }
@@ -207,8 +213,8 @@ impl<'r> Run<'r> {
         }
     }
 
-    /// A user completes the item, which unlike [`done`](Self::done) fails if it has ended meanwhile.
-    pub(crate) fn complete_by_hand(&mut self, id: Id) {
+    /// A user or a callee completes the item, which unlike [`done`](Self::done) fails if it has ended meanwhile.
+    pub(crate) fn finish(&mut self, id: Id) {
         match self.case.rules.life_cycle {
             LifeCycle::Queued => self.queue_finish(id),
             LifeCycle::Nested => self.nest(id, camunda::Call::Finish),

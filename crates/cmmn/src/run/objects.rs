@@ -101,7 +101,7 @@ impl Seen<'_, '_> {
             "TenantId" if case.rules.lends_executions => Value::Null,
             "TenantId" => "".into(),
             "EventName" => self.event.into(),
-            "ElementId" | "ActivityId" => item.id.clone().into(),
+            "ElementId" | "ActivityId" => item.plan_item.clone().into(),
             "PlanItemDefinitionId" => item.definition.clone().into(),
             "PlanItemDefinitionType" => item.kind.clone().into(),
             "Name" => instance.name.clone().into(),
@@ -177,7 +177,7 @@ impl Seen<'_, '_> {
         Ok(match (function, subject) {
             ("isStageCompletable", Some(id)) => Some(self.run.is_stage_completable(id)?),
             // It looks among the plan model's own children only.
-            ("isPlanItemCompleted", Some(id)) => Some(id != ROOT && self.run.has_completed(ROOT, id)),
+            ("isPlanItemCompleted", Some(id)) => Some(id != ROOT && self.run.has_just_completed(ROOT, id)),
             ("isStageCompletable" | "isPlanItemCompleted", None) => Some(false),
             _ => None,
         })

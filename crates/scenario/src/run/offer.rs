@@ -94,7 +94,8 @@ impl<'s> Run<'s, '_> {
             _ => return self.failure(format!("nothing waits for `{step}`")),
         };
         let why = self.why_not_waiting(node);
-        let failure = self.failure(format!("cannot do `{step}`: {why}"));
+        let view = self.current().and_then(|instance| self.engine.view(instance).ok()).unwrap_or_default();
+        let failure = self.with_reasons(self.failure(format!("cannot do `{step}`: {why}")), &view, |it| node.means(it));
         match offers.iter().find(|offer| node.means(offer.node)) {
             Some(offer) => {
                 let failure = self.failure(format!("{} waits, but not for `{step}`", node.text));

@@ -1,7 +1,7 @@
 //! Explaining a failure: the path, the reasons for it, and what waits now.
 
 use super::Run;
-use crate::{Action, NodeRef, Situation, Step, listed};
+use crate::{Action, Failure, NodeRef, Situation, Step, listed};
 use runthrough_core::{Event, Exit, Name, NodeId, NodeKind, Offer, OfferKind, Status, View, What};
 use rustc_hash::FxHashSet;
 
@@ -184,6 +184,15 @@ impl<'s> Run<'s, '_> {
                 None => "the instance runs, but waits at no task or event".to_owned(),
             },
         }
+    }
+
+    /// Adds why the plan items that fit are in their states.
+    pub(super) fn with_reasons(&self, mut failure: Failure, view: &View, fits: impl Fn(NodeId) -> bool) -> Failure {
+        let mut reasons: Vec<_> =
+            view.reasons.iter().rev().filter(|(_, node, _)| fits(*node)).map(|it| &it.2).collect();
+        reasons.dedup();
+        failure.details.extend(reasons.into_iter().take(MOST_REASONS).rev().map(|it| ("because", it.clone())));
+        failure
     }
 
     pub(super) fn why_not_waiting(&mut self, node: &NodeRef) -> String {

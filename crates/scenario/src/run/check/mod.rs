@@ -12,7 +12,7 @@ pub(super) use values::seen;
 use super::pause::Need;
 use super::{Failed, Ran, Run};
 use crate::{Check, Expectation, Failure, NodeRef, Place, listed};
-use runthrough_core::{Name, Status, Value, View, pair_off};
+use runthrough_core::{Name, NodeKind, Status, Value, View, pair_off};
 
 impl<'s> Run<'s, '_> {
     /// All are checked, also after one has failed.
@@ -70,7 +70,8 @@ impl<'s> Run<'s, '_> {
             return Ok(());
         }
         let actual = self.whereabouts(&view).replacen("the instance", "it", 1);
-        Err(self.fail(Failure::new(place, format!("expected the instance {expected}, but {actual}"))))
+        let failure = Failure::new(place, format!("expected the instance {expected}, but {actual}"));
+        Err(self.fail(self.with_reasons(failure, &view, |node| self.catalog[node].kind == NodeKind::Scope)))
     }
 
     fn waiting_at(&mut self, place: &Place, expected: &[NodeRef]) -> Ran {
@@ -87,13 +88,15 @@ impl<'s> Run<'s, '_> {
         for node in expected {
             match surplus.iter().position(|waiting| node.means(*waiting)) {
                 Some(position) => _ = surplus.remove(position),
-                None => missing.push(&node.text),
+                None => missing.push(node),
             }
         }
+        failure =
+            self.with_reasons(failure, &view, |at| surplus.contains(&at) || missing.iter().any(|it| it.means(at)));
         // Where the lists overlap, the difference is hard to see.
         if missing.len() < expected.len() {
             let surplus = listed(surplus.iter().map(|node| &self.catalog[*node].id), 12);
-            let lines = [("missing", listed(missing, 12)), ("surplus", surplus)];
+            let lines = [("missing", listed(missing.iter().map(|node| &node.text), 12)), ("surplus", surplus)];
             failure.details.extend(lines.into_iter().filter(|(_, names)| !names.is_empty()));
         }
         Err(self.fail(failure))
@@ -119,7 +122,8 @@ impl<'s> Run<'s, '_> {
                 let actual =
                     if actual.is_empty() { "has no state".to_owned() } else { format!("is {}", listed(actual, 5)) };
                 let message = format!("expected {} to be {state}, but it {actual}", item.text);
-                verdict = Err(self.fail(Failure::new(&item.place, message)));
+                let failure = self.with_reasons(Failure::new(&item.place, message), &view, |node| item.means(node));
+                verdict = Err(self.fail(failure));
             }
         }
         verdict
