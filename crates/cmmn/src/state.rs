@@ -96,6 +96,10 @@ pub(crate) struct Fleeting {
     pub bereft: Vec<Id>,
     /// Camunda 7: the instances whose listeners are running.
     pub notifying: Vec<Id>,
+    /// Flowable loads the case's variables when something first reads or writes one.
+    pub has_loaded_variables: bool,
+    /// Flowable has deleted them with the case, before anything loaded them.
+    pub has_lost_variables: bool,
     pub agenda: Agenda,
     /// The item that moved last, to name when the case never comes to rest.
     pub last_moved: u32,
@@ -145,6 +149,10 @@ impl State {
 
     pub(crate) fn fleeting_mut(&mut self) -> &mut Fleeting {
         self.fleeting.get_or_insert_default()
+    }
+
+    pub(crate) fn has_lost_variables(&self) -> bool {
+        self.fleeting.as_ref().is_some_and(|fleeting| fleeting.has_lost_variables)
     }
 
     /// Makes an instance one of its parent's children.

@@ -136,6 +136,10 @@ impl Surroundings for Around<'_> {
         callers.last().unwrap_or(instance)
     }
 
+    fn is_case(&self, instance: InstanceId) -> bool {
+        self.get(instance).is_some_and(|instance| !instance.is_process())
+    }
+
     fn variables(&self, instance: InstanceId) -> Option<Vars> {
         self.get(instance)?.variables(0)
     }

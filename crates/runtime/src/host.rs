@@ -95,6 +95,9 @@ pub trait Surroundings {
     /// The root of this instance's family.
     fn root(&self, instance: InstanceId) -> InstanceId;
 
+    /// Whether an instance other than the running one is a case.
+    fn is_case(&self, instance: InstanceId) -> bool;
+
     /// The own variables of an instance other than the running one.
     fn variables(&self, instance: InstanceId) -> Option<Vars>;
 

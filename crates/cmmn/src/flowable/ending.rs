@@ -5,6 +5,7 @@ use crate::life_cycle::{Phase, Transition};
 use crate::model::{Element, Exit, Outcome, Reach};
 use crate::run::Run;
 use crate::state::{Id, ROOT};
+use runthrough_core::What;
 use runthrough_runtime::Step;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -98,6 +99,17 @@ impl Run<'_> {
         }
     }
 
+    /// Flowable deletes the variables with the case. What runs afterwards sees them only if they were loaded.
+    fn lose_variables(&mut self) {
+        let is_lost = !self.fleeting().has_loaded_variables && self.at(ROOT).vars.is_some();
+        self.fleeting().has_lost_variables = is_lost;
+        let is_called = self.ledger.caller.is_some_and(|caller| self.host.surroundings.is_case(caller.instance));
+        if is_lost && is_called && self.host.explains() {
+            let note = "nothing in this transaction touched a variable, so Flowable hands none to the calling case";
+            self.host.emit(What::Note(Some(self.case.node_id(self.at(ROOT).item)), note.into()));
+        }
+    }
+
     /// The children's transitions are queued, so their listeners run after the case has ended.
     pub(super) fn end_case(&mut self, ending: Ending) -> Step {
         let old = self.at(ROOT).phase;
@@ -115,6 +127,7 @@ impl Run<'_> {
             self.cancel_callee(id);
         }
         self.conclude();
+        self.lose_variables();
         if ending != Ending::Terminate {
             self.return_to_caller();
         }

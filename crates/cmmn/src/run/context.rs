@@ -112,6 +112,7 @@ impl<'r> VariableScope<'r> for Seen<'_, 'r> {
         match (object.kind, local) {
             (ITEM, true) => state.local(object.id, name),
             (SOURCE, _) | (_, true) => self.layer(object)?.get(name),
+            _ if state.has_lost_variables() => None,
             _ => self.layer(object).and_then(|layer| layer.get(name)).or_else(|| state.variable(object.id, name)),
         }
         .cloned()
@@ -121,6 +122,7 @@ impl<'r> VariableScope<'r> for Seen<'_, 'r> {
         let mut vars = match (object.kind, local) {
             (ITEM, true) => self.run.state.locals(object.id),
             (SOURCE, _) | (_, true) => Vars::new(),
+            _ if self.run.state.has_lost_variables() => Vars::new(),
             _ => self.run.state.visible(object.id),
         };
         self.layer(object).into_iter().for_each(|layer| vars.merge(layer));
@@ -163,7 +165,10 @@ impl Context for Seen<'_, '_> {
         let value = match (self.object(name), self.inputs) {
             (Some(object), _) => Some(Value::Lent(object)),
             (None, Some(inputs)) => inputs.get(name).cloned(),
-            (None, None) => self.get(self.nearest(), name, false),
+            (None, None) => {
+                self.run.fleeting().has_loaded_variables = true;
+                self.get(self.nearest(), name, false)
+            }
         };
         if value.is_some() { Ok(value) } else { self.global(name) }
     }
@@ -179,7 +184,11 @@ impl Context for Seen<'_, '_> {
         if !self.run.state.has_scope(target.id) {
             return runthrough_runtime::exception("the plan item instance belongs to another case");
         }
-        self.variable_method(target, method, args).unwrap_or_else(|| self.object_method(target, method, args))
+        let Some(value) = self.variable_method(target, method, args) else {
+            return self.object_method(target, method, args);
+        };
+        self.run.fleeting().has_loaded_variables = true;
+        value
     }
 
     fn mocked(&mut self, key: &str, args: &[Value], used: bool) -> Step<Option<Value>> {

@@ -54,10 +54,12 @@ impl Run<'_> {
 
     pub(crate) fn return_to_caller(&mut self) {
         let Some(caller) = self.ledger.caller else { return };
+        // A calling process reads the variables before the case is deleted, and a calling case after.
+        let is_too_late = self.state.has_lost_variables() && self.host.surroundings.is_case(caller.instance);
         let callee = Callee {
             instance: self.host.instance,
             business_key: self.ledger.business_key.clone(),
-            vars: self.state.locals(ROOT).into(),
+            vars: if is_too_late { Vars::new() } else { self.state.locals(ROOT) }.into(),
             is_terminated: self.at(ROOT).phase == Phase::Terminated,
         };
         self.plan.tell(caller.instance, Notice::Returned { owner: caller.owner, callee });

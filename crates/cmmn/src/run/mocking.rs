@@ -12,6 +12,7 @@ impl Run<'_> {
         let binding = &self.item_of(id).binding;
         let seen = || self.state.visible(id).iter().chain(given.iter()).map(|(n, v)| (n.clone(), v.clone())).collect();
         let Some(turn) = self.host.ask(binding, seen)? else { return Ok(false) };
+        self.fleeting().has_loaded_variables = true;
         match self.host.delay(turn)? {
             Some(job) => self.open_wait(id, job),
             None => self.reply(id, turn)?,

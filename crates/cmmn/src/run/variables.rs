@@ -72,6 +72,7 @@ impl Run<'_> {
         let is_watched = self.case.watches_variables;
         let fleeting = self.fleeting();
         fleeting.agenda.stir();
+        fleeting.has_loaded_variables |= scope == ROOT;
         if is_watched {
             fleeting.changes.push(Change { scope, source, name, kind, heard: Vec::new() });
         }
@@ -91,6 +92,7 @@ impl Run<'_> {
     /// The variables that these parameters make of what the instance sees.
     pub(crate) fn pass_out(&mut self, id: Id, parameters: &[Parameter]) -> Step<Vars> {
         let mut passed = Vars::new();
+        self.fleeting().has_loaded_variables |= !parameters.is_empty();
         let visible = if parameters.is_empty() { Vars::new() } else { self.state.visible(id) };
         for parameter in parameters {
             let locals = parameter.local.then(|| self.state.locals(id));
