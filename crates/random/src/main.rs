@@ -38,7 +38,8 @@ fn case(dialect: Dialect, seed: u64) -> (String, String) {
         let (models, diagnostics) = Embedded::load(std::slice::from_ref(&file), Some(dialect), &|_, _| None);
         let steps = (!diagnostics.iter().any(Diagnostic::is_error)).then(|| walk::draw(&models, dice))??;
         let steps: String = steps.iter().map(|step| format!("      - {{ {step} }}\n")).collect();
-        let head = format!("models: [{seed}.bpmn]\ndialect: {dialect}\nscenarios:\n  - name: seed {seed}\n    steps:\n");
+        let head =
+            format!("models: [{seed}.bpmn]\ndialect: {dialect}\nscenarios:\n  - name: seed {seed}\n    steps:\n");
         Some((file.text, head + &steps))
     };
     (0..).find_map(attempt).expect("most draws are sound")

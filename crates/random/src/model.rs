@@ -30,7 +30,8 @@ pub fn draw(dialect: Dialect, dice: &mut Dice) -> String {
     let budget = 2 + dice.below(8);
     let mut builder = Builder { dialect, dice, budget, serial: 0, declarations: String::new() };
     let content = builder.scope(None);
-    let namespace = if dialect == Dialect::Flowable { "http://flowable.org/bpmn" } else { "http://camunda.org/schema/1.0/bpmn" };
+    let namespace =
+        if dialect == Dialect::Flowable { "http://flowable.org/bpmn" } else { "http://camunda.org/schema/1.0/bpmn" };
     format!(
         "<definitions xmlns='http://www.omg.org/spec/BPMN/20100524/MODEL' xmlns:x='{namespace}' targetNamespace='random'>\n\
          <signal id='s1' name='s1'/><signal id='s2' name='s2'/><error id='e1' errorCode='e1'/><error id='e2' errorCode='e2'/>\
@@ -60,7 +61,14 @@ impl Builder<'_> {
     }
 
     /// Adds a node behind `tail`, and returns the tail behind it.
-    pub fn add(&mut self, scope: &mut Scope, tail: Tail, (tag, id): (&str, &str), attributes: &str, content: &str) -> Tail {
+    pub fn add(
+        &mut self,
+        scope: &mut Scope,
+        tail: Tail,
+        (tag, id): (&str, &str),
+        attributes: &str,
+        content: &str,
+    ) -> Tail {
         scope.elements += &format!("<{tag} id='{id}'{attributes}>{content}</{tag}>\n");
         self.connect(scope, tail, id);
         Some((id.to_owned(), None))
@@ -69,9 +77,11 @@ impl Builder<'_> {
     fn connect(&mut self, scope: &mut Scope, tail: Tail, target: &str) {
         let Some((source, condition)) = tail else { return };
         let id = if condition.as_deref() == Some("") { format!("{source}-default") } else { self.id("f") };
-        let condition = condition.filter(|it| !it.is_empty()).map(|it| format!("<conditionExpression>{it}</conditionExpression>"));
+        let condition =
+            condition.filter(|it| !it.is_empty()).map(|it| format!("<conditionExpression>{it}</conditionExpression>"));
         let condition = condition.unwrap_or_default();
-        scope.elements += &format!("<sequenceFlow id='{id}' sourceRef='{source}' targetRef='{target}'>{condition}</sequenceFlow>\n");
+        scope.elements +=
+            &format!("<sequenceFlow id='{id}' sourceRef='{source}' targetRef='{target}'>{condition}</sequenceFlow>\n");
     }
 
     /// `start` is the attributes and the definition of an event sub-process's start event.
@@ -131,7 +141,9 @@ impl Builder<'_> {
         let id = self.id(stem);
         let attributes = match stem {
             "user" => self.dice.pick(&["", "", " x:assignee='u${n}'", " x:candidateGroups='g1,g2'"]).to_owned(),
-            "worker" => format!(" x:type='{}' x:topic='{id}'", if self.is_flowable() { "external-worker" } else { "external" }),
+            "worker" => {
+                format!(" x:type='{}' x:topic='{id}'", if self.is_flowable() { "external-worker" } else { "external" })
+            }
             "risky" => " x:expression='${n == 2 ? missing : 0}'".to_owned(),
             "count" => format!(" x:expression='{}'", count(&id)),
             _ => String::new(),
@@ -140,7 +152,14 @@ impl Builder<'_> {
     }
 
     /// Adds what any activity may have: jobs, listeners, a loop and boundary events.
-    fn activity(&mut self, scope: &mut Scope, tail: Tail, (tag, id): (&str, &str), attributes: &str, content: &str) -> Tail {
+    fn activity(
+        &mut self,
+        scope: &mut Scope,
+        tail: Tail,
+        (tag, id): (&str, &str),
+        attributes: &str,
+        content: &str,
+    ) -> Tail {
         let (mut attributes, mut extensions) = (attributes.to_owned(), String::new());
         let flags = if self.is_flowable() { ["async", "asyncLeave"] } else { ["asyncBefore", "asyncAfter"] };
         for (flag, event) in flags.into_iter().zip(["start", "end"]) {
@@ -148,7 +167,8 @@ impl Builder<'_> {
                 attributes += &format!(" x:{flag}='true'");
             }
             if self.dice.one_in(8) {
-                extensions += &format!("<x:executionListener event='{event}' expression='{}'/>", count(&format!("{id}_{event}")));
+                extensions +=
+                    &format!("<x:executionListener event='{event}' expression='{}'/>", count(&format!("{id}_{event}")));
             }
         }
         if tag == "callActivity" {
@@ -166,7 +186,8 @@ impl Builder<'_> {
 
     fn repetition(&mut self) -> String {
         let (is_sequential, times) = (self.dice.one_in(2), self.dice.pick(&["2", "2", "3", "${n}"]));
-        let enough = self.dice.pick(&["", "", "<completionCondition>${nrOfCompletedInstances ge 2 or b}</completionCondition>"]);
+        let enough =
+            self.dice.pick(&["", "", "<completionCondition>${nrOfCompletedInstances ge 2 or b}</completionCondition>"]);
         format!(
             "<multiInstanceLoopCharacteristics isSequential='{is_sequential}'>\
              <loopCardinality>{times}</loopCardinality>{enough}</multiInstanceLoopCharacteristics>"
@@ -180,7 +201,8 @@ impl Builder<'_> {
         self.add(scope, tail, (tag, &id), &default, "");
         let count = self.dice.pick(&[2, 2, 3]);
         let branch = |number| {
-            let condition = if has_default && number == 0 { Some(String::new()) } else { is_conditional.then(|| self.condition()) };
+            let condition =
+                if has_default && number == 0 { Some(String::new()) } else { is_conditional.then(|| self.condition()) };
             self.branch(scope, Some((id.clone(), condition)))
         };
         let tails = (0..count).map(branch).collect();
@@ -209,7 +231,8 @@ impl Builder<'_> {
     fn cycle(&mut self, scope: &mut Scope, tail: Tail) -> Tail {
         let (head, counter, exit) = (self.id("loop"), self.id("round"), self.id("again"));
         let tail = self.add(scope, tail, ("exclusiveGateway", &head), "", "");
-        let tail = self.add(scope, tail, ("serviceTask", &counter), &format!(" x:expression='{}'", count(&counter)), "");
+        let tail =
+            self.add(scope, tail, ("serviceTask", &counter), &format!(" x:expression='{}'", count(&counter)), "");
         let tail = Some(self.sequence(scope, tail, 1)?);
         self.add(scope, tail, ("exclusiveGateway", &exit), &format!(" default='{exit}-default'"), "");
         self.connect(scope, Some((exit.clone(), Some(format!("${{{counter} lt 2}}")))), &head);

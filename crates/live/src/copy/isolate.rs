@@ -69,11 +69,11 @@ impl Copier<'_> {
             );
         }
         // The copy has one version of each model, in one tenant.
-        editor.remove_attributes(element, |it| {
-            self.is_vendors(it)
-                && (it.name().ends_with("TenantId")
-                    || it.name().ends_with("Binding") && it.value().starts_with("version"))
-        });
+        let is_pinned = |it: &roxmltree::Attribute<'_, '_>| {
+            it.name().ends_with("Binding") && it.name() != "formRefBinding" && it.value().starts_with("version")
+        };
+        editor
+            .remove_attributes(element, |it| self.is_vendors(it) && (it.name().ends_with("TenantId") || is_pinned(it)));
         if xml::elements(element).next().is_none() {
             editor.change_text(element, in_calls);
         }

@@ -20,15 +20,24 @@ pub struct History {
     /// For each row that was reported, its visit if that is still open.
     reported: FxHashMap<String, Option<(NodeId, VisitId)>>,
     visits: u32,
-    /// The nodes that tokens have left, in order, each with the flows that were inferred from there.
-    departures: Vec<(u32, Vec<u32>)>,
+    departures: Vec<Departure>,
     /// When the last token ended, and at which end event.
     end: Option<(Time, Age, Option<NodeId>)>,
 }
 
+/// A token has left a node that has flows.
+struct Departure {
+    node: u32,
+    /// The flows that were inferred from there.
+    taken: Vec<u32>,
+    /// When, if the token may as well have ended there, as it does in Camunda at an error that nothing catches.
+    end: Option<(Time, Age)>,
+}
+
 impl History {
     pub fn last_end(&self) -> Option<NodeId> {
-        self.end?.2
+        let stopped = self.departures.iter().filter(|it| it.taken.is_empty()).filter_map(|it| it.end);
+        stopped.map(|(time, age)| (time, age, None)).chain(self.end).max()?.2
     }
 }
 
@@ -145,7 +154,7 @@ impl<'a> Session<'a> {
         let incoming = &live.node(node).incoming;
         let source = |flow: &u32| NodeId { index: outline.flows[*flow as usize].source, ..node };
         let mut departures = self.get_mut(id).history.departures.iter_mut().rev();
-        let taken = departures.find_map(|(left, taken)| {
+        let taken = departures.find_map(|Departure { node: left, taken, .. }| {
             let is_used_up = !taken.is_empty() && live.node(NodeId { index: *left, ..node }).takes_one_flow;
             let flow =
                 incoming.iter().find(|flow| source(flow).index == *left && !taken.contains(flow) && !is_used_up)?;
@@ -182,11 +191,14 @@ impl<'a> Session<'a> {
             let is_cancelled =
                 !is_passing && (row.is_cancelled || row.end.is_none() || self.has_no_flow(node, row, rows));
             self.emit(id, What::Left(node, visit, if is_cancelled { Exit::Cancelled } else { Exit::Completed }));
+            let may_stop = self.dialect() != Dialect::Flowable
+                && matches!(kind, NodeKind::WorkerTask | NodeKind::UserTask | NodeKind::Task);
             let history = &mut self.get_mut(id).history;
             if !is_cancelled && !facts.outgoing.is_empty() {
                 // A loop leaves once, however many instances it had.
-                history.departures.retain(|(left, _)| *left != node.index || !facts.is_repeated);
-                history.departures.push((node.index, Vec::new()));
+                history.departures.retain(|left| left.node != node.index || !facts.is_repeated);
+                let end = row.end.filter(|_| may_stop).map(|end| (end, row.age));
+                history.departures.push(Departure { node: node.index, taken: Vec::new(), end });
             } else if !is_cancelled && kind != NodeKind::Scope && !facts.is_for_compensation {
                 history.end = history.end.max(Some((
                     row.end.unwrap_or(row.age.0),

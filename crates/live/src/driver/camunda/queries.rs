@@ -177,8 +177,9 @@ impl Queries for Camunda<'_> {
     fn final_variables(&self, instance: &Remote) -> Sent<Vars> {
         let mut rows =
             self.of_instance("/history/variable-instance?deserializeValues=false", instance, "variableName")?;
-        // A start event's own variables have another activity instance, but the instance's execution.
-        rows.retain(|row| row["taskId"].is_null() && row["executionId"] == instance.id);
+        rows.retain(|row| row["taskId"].is_null() && row["activityInstanceId"] == instance.id);
+        // Camunda counts some inner variables as the instance's; its own win.
+        rows.sort_by_key(|row| row["executionId"] == instance.id);
         self.listed_variables("/history/variable-instance", &rows)
     }
 
