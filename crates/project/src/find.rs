@@ -142,7 +142,7 @@ pub(crate) fn ends_in(path: &Path, endings: &[&str]) -> bool {
     endings.iter().any(|ending| name.ends_with(ending))
 }
 
-pub(crate) fn read_suite(project: &Project, path: &Path) -> Result<Suite, Vec<Diagnostic>> {
+pub fn read_suite(project: &Project, path: &Path) -> Result<Suite, Vec<Diagnostic>> {
     match FORMATS.iter().find(|format| (format.claims)(path)) {
         Some(_) if runthrough_scenario::scn::claims(path) => project.read_scn(path),
         Some(format) => (format.read)(path),

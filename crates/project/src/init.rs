@@ -100,7 +100,7 @@ impl Project {
     }
 
     /// A file with those that it calls, as far as they can be found and run together with it.
-    fn with_callees(&self, path: PathBuf, inventory: &Inventory) -> (Vec<PathBuf>, ModelSet) {
+    pub(crate) fn with_callees(&self, path: PathBuf, inventory: &Inventory) -> (Vec<PathBuf>, ModelSet) {
         let mut paths = vec![path];
         let mut set = self.load(ModelFiles::read(&paths), None);
         let mut offered = FxHashSet::from_iter(paths.clone());
@@ -126,12 +126,7 @@ impl Project {
             for (model, outline) in
                 own.filter(|(_, it)| matches!(it.kind, ModelKind::Process | ModelKind::Case | ModelKind::Decision))
             {
-                let stem: String = outline
-                    .key
-                    .chars()
-                    .take(80)
-                    .map(|it| if it.is_alphanumeric() || it == '_' { it } else { '-' })
-                    .collect();
+                let stem = stem(&outline.key);
                 let name = |number: usize| {
                     if number == 1 { format!("{stem}.test.yaml") } else { format!("{stem}-{number}.test.yaml") }
                 };
@@ -196,14 +191,19 @@ fn replay(file: &Path, text: &str, set: &ModelSet) -> Result<(), String> {
     }
 }
 
+/// A model's key as the beginning of a file's name.
+pub(crate) fn stem(key: &str) -> String {
+    key.chars().take(80).map(|it| if it.is_alphanumeric() || it == '_' { it } else { '-' }).collect()
+}
+
 /// With the tests in a Maven or Gradle module, so that no suite is packaged; else beside the model.
-fn suite_folder(model: &Path) -> PathBuf {
+pub(crate) fn suite_folder(model: &Path) -> PathBuf {
     let module = model.ancestors().find(|folder| folder.ends_with("src/main")).and_then(Path::parent);
     module.map_or_else(|| model.with_file_name(""), |src| src.join("test/runthrough"))
 }
 
 /// The path by which one file names another.
-fn relative(from: &Path, to: &Path) -> String {
+pub(crate) fn relative(from: &Path, to: &Path) -> String {
     let [from, to] = [from, to].map(|path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned()));
     let folder = from.parent().unwrap_or(&from);
     let common = folder.components().zip(to.components()).take_while(|(a, b)| a == b).count();

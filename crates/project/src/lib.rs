@@ -15,12 +15,13 @@ mod platforms;
 mod prepare;
 mod resources;
 mod selection;
+mod starter;
 mod testing;
 
 pub use check::{Checked, CheckedFile, Unmocked};
 pub use choreography::{ChoreographySettings, Participant};
 pub use config::{CONFIG_FILE, Config};
-pub use find::{Found, is_suite_or_model, tidy};
+pub use find::{Found, is_suite_or_model, read_suite, tidy};
 pub use init::{FirstSuite, Initialised, Reach};
 pub use live::LiveOptions;
 pub use models::{ModelFiles, ModelSet};

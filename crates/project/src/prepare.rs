@@ -16,6 +16,11 @@ pub(crate) struct Prepared {
 }
 
 impl Project {
+    /// The models that a suite would run on, also if it names elements that they lack.
+    pub fn models_of(&self, suite: &mut Suite) -> Option<ModelSet> {
+        self.prepare(vec![suite], &[], 1).sets.pop()
+    }
+
     /// `instead`, if not empty, takes the place of every suite's own models.
     pub(crate) fn prepare(&self, mut suites: Vec<&mut Suite>, instead: &[PathBuf], jobs: usize) -> Prepared {
         let inventory = LazyCell::new(|| self.inventory());

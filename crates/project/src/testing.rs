@@ -7,6 +7,7 @@ use crate::{ModelSet, Project, Selection, parallel};
 use runthrough_core::{Catalog, Fault, FaultKind};
 use runthrough_scenario::{
     Account, Failure, Marks, Record, Reporter, Runner, Scenario, ScenarioResult, Status, Suite, Summary, Totals,
+    Watcher,
 };
 use runthrough_source::Diagnostic;
 use std::io;
@@ -28,7 +29,7 @@ pub struct TestOptions {
     pub min_coverage: Option<f64>,
     /// Keep the steps of scenarios that pass, too.
     pub keep_steps: bool,
-    /// Keep the steps and the trace of every scenario.
+    /// Keep the steps, the story and the fullest trace of every scenario.
     pub keep_traces: bool,
     /// Make `only` an error, as it must be in continuous integration.
     pub forbid_only: bool,
@@ -52,6 +53,7 @@ struct Plan<'a> {
     exclusive: bool,
     /// Unless all runs on the embedded engines.
     engines: Option<Engines>,
+    watcher: Option<Watcher<'a>>,
 }
 
 /// Some consecutive picks of one entry.
@@ -63,8 +65,30 @@ struct Batch {
 impl Project {
     /// Runs the suites. The calling thread does a share, and needs a stack of [`parallel::STACK_BYTES`].
     pub fn test(&self, options: &TestOptions, reporter: &mut dyn Reporter) -> io::Result<Summary> {
+        self.test_entries(|jobs| self.entries(jobs), options, None, reporter)
+    }
+
+    /// Runs suites that have been read already, such as an editor's draft.
+    pub fn test_read(
+        &self,
+        suites: Vec<(PathBuf, Result<Suite, Vec<Diagnostic>>)>,
+        options: &TestOptions,
+        watcher: Option<Watcher<'_>>,
+        reporter: &mut dyn Reporter,
+    ) -> io::Result<Summary> {
+        let entry = |(file, suite)| Entry { file, suite, picks: Vec::new(), set: None };
+        self.test_entries(|_| suites.into_iter().map(entry).collect(), options, watcher, reporter)
+    }
+
+    fn test_entries(
+        &self,
+        entries: impl FnOnce(usize) -> Vec<Entry>,
+        options: &TestOptions,
+        watcher: Option<Watcher<'_>>,
+        reporter: &mut dyn Reporter,
+    ) -> io::Result<Summary> {
         let (began, jobs, mut summary) = (Instant::now(), self.jobs(options.jobs), Summary::default());
-        let plan = self.plan(options, jobs, &mut summary.errors);
+        let plan = Plan { watcher, ..self.plan(entries(jobs), options, jobs, &mut summary.errors) };
         let batches = plan.batches(jobs);
         let mut totals = Totals::default();
         let work = |index: usize| (&batches[index], plan.run(&batches[index]));
@@ -95,8 +119,13 @@ impl Project {
         asked.or(self.config.jobs).or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
     }
 
-    fn plan<'a>(&self, options: &'a TestOptions, jobs: usize, errors: &mut Vec<String>) -> Plan<'a> {
-        let mut entries = self.entries(jobs);
+    fn plan<'a>(
+        &self,
+        mut entries: Vec<Entry>,
+        options: &'a TestOptions,
+        jobs: usize,
+        errors: &mut Vec<String>,
+    ) -> Plan<'a> {
         let mut exclusive = false;
         let mut matched = 0;
         for entry in &mut entries {
@@ -127,7 +156,7 @@ impl Project {
             entries.clear();
             None
         });
-        let mut plan = Plan { options, entries, sets: Vec::new(), exclusive, engines };
+        let mut plan = Plan { options, entries, sets: Vec::new(), exclusive, engines, watcher: None };
         self.load_for(&mut plan, jobs);
         plan
     }
@@ -192,7 +221,8 @@ impl Plan<'_> {
     fn run(&self, batch: &Batch) -> Vec<ScenarioResult<'_>> {
         let entry = &self.entries[batch.entry];
         let Ok(suite) = &entry.suite else { return Vec::new() };
-        let (mut record, mut began) = (Record::default(), Instant::now());
+        let mut record = Record { wants_story: self.options.keep_traces, watcher: self.watcher, ..Record::default() };
+        let mut began = Instant::now();
         let result = |pick: &Pick| {
             let (scenario, run) = (&suite.scenarios[pick.scenario as usize], pick.run as usize);
             let (status, account) = match (skipped(scenario, run, self.exclusive), entry.set) {
@@ -258,6 +288,9 @@ impl Plan<'_> {
             }
         };
         if batch.picks.start == 0 {
+            if let Some((set, _)) = entry.set.map(|set| &self.sets[set]) {
+                reporter.models(&set.files.models, set.catalog())?;
+            }
             reporter.begin_suite(suite, entry.set.map_or(&Catalog::default(), |set| self.sets[set].0.catalog()))?;
         }
         for result in results {

@@ -13,7 +13,7 @@ pub use terminal::TerminalReport;
 
 use runthrough_core::Catalog;
 use runthrough_scenario::{Reporter, ScenarioResult, Suite, Summary, Totals};
-use runthrough_source::Diagnostic;
+use runthrough_source::{Diagnostic, SourceFile};
 use std::io;
 use std::path::Path;
 
@@ -21,6 +21,10 @@ use std::path::Path;
 pub struct Reports<'a>(pub Vec<Box<dyn Reporter + 'a>>);
 
 impl Reporter for Reports<'_> {
+    fn models(&mut self, files: &[SourceFile], catalog: &Catalog) -> io::Result<()> {
+        self.0.iter_mut().try_for_each(|report| report.models(files, catalog))
+    }
+
     fn begin_suite(&mut self, suite: &Suite, catalog: &Catalog) -> io::Result<()> {
         self.0.iter_mut().try_for_each(|report| report.begin_suite(suite, catalog))
     }

@@ -1,14 +1,18 @@
 //! What running suites yields, as reports take it.
 
-use crate::{Coverage, Place, Scenario, Step, Suite};
+use crate::{Coverage, Place, Scenario, Step, Story, Suite};
 use runthrough_core::{Catalog, Event, Fault, FaultKind, Name, Vars};
-use runthrough_source::Diagnostic;
+use runthrough_source::{Diagnostic, SourceFile};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 /// Takes the results of a run of suites, in the order of files, scenarios and rows.
 pub trait Reporter {
+    /// The models of the suite that begins next, with the files that define them.
+    fn models(&mut self, _files: &[SourceFile], _catalog: &Catalog) -> io::Result<()> {
+        Ok(())
+    }
     /// A suite's results follow. `catalog` is what the ids in their traces refer to.
     fn begin_suite(&mut self, suite: &Suite, catalog: &Catalog) -> io::Result<()>;
     fn scenario(&mut self, result: &ScenarioResult<'_>) -> io::Result<()>;
@@ -82,6 +86,8 @@ pub struct Account<'s> {
     pub remarks: Vec<(usize, Name)>,
     /// The events that stand; empty unless they were asked for.
     pub trace: Vec<Event>,
+    /// Empty unless it was asked for.
+    pub story: Story,
 }
 
 #[derive(Debug, Clone, Copy)]

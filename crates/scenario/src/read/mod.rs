@@ -45,7 +45,7 @@ const SUITE_KEYS: &[&str] = &[
 const SCENARIO_KEYS: &[&str] =
     &["name", "key", "description", "mocks", "beans", "clock", "skip", "only", "tags", "examples", "steps"];
 
-pub(crate) fn claims(path: &Path) -> bool {
+pub fn claims(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     [".test.yaml", ".test.yml", ".test.json"].iter().any(|ending| name.ends_with(ending))
 }
@@ -58,7 +58,13 @@ pub fn read_file(path: &Path) -> Result<Suite, Vec<Diagnostic>> {
 
 /// Reads a suite from a tree whose positions are in this file.
 pub fn read_tree(path: &Path, tree: &Node) -> Result<Suite, Vec<Diagnostic>> {
+    read_within(None, path, tree)
+}
+
+/// The same, but any file that the suite names must lie in the folder with this real path.
+pub fn read_within(fence: Option<&Path>, path: &Path, tree: &Node) -> Result<Suite, Vec<Diagnostic>> {
     let mut reader = Reader::new(path, tree);
+    reader.fence = fence.map(Path::to_owned);
     let suite = reader.suite(tree);
     let suite = reader.noting(suite);
     match suite {
@@ -181,7 +187,7 @@ impl Reader {
         let mut paths = Vec::new();
         for item in self.one_or_more(node)?.iter() {
             let text = self.text(item)?.replace('\\', "/");
-            let path = self.beside(&text);
+            let path = self.fenced(item, self.beside(&text))?;
             if path.exists() {
                 paths.push(path);
                 continue;

@@ -34,6 +34,8 @@ pub struct Reader {
     pub sources: Vec<PathBuf>,
     /// Whether values and delays may be generated.
     pub generates: bool,
+    /// The real path of a folder outside which no file may be read.
+    pub(super) fence: Option<PathBuf>,
 }
 
 impl Reader {
@@ -51,6 +53,7 @@ impl Reader {
             warnings: Vec::new(),
             sources: Vec::new(),
             generates: false,
+            fence: None,
         }
     }
 
@@ -83,7 +86,7 @@ impl Reader {
 
     /// The path of a further file that a node names.
     pub fn source(&mut self, node: &Node, name: &str) -> Read<PathBuf> {
-        let path = self.beside(name);
+        let path = self.fenced(node, self.beside(name))?;
         if !path.is_file() {
             return Err(self.no_file(node, &path));
         }
@@ -91,6 +94,17 @@ impl Reader {
             self.sources.push(path.clone());
         }
         Ok(path)
+    }
+
+    /// The path, unless the nearest part of it that exists lies outside the fence.
+    pub(super) fn fenced(&self, node: &Node, path: PathBuf) -> Read<PathBuf> {
+        let real = || path.ancestors().find_map(|part| Path::new(".").join(part).canonicalize().ok());
+        match &self.fence {
+            Some(fence) if !real().is_some_and(|real| real.starts_with(fence)) => Err(self
+                .error(node, format!("`{}` lies outside the project", path.display()))
+                .remedy("start the studio in a folder that holds it too")),
+            _ => Ok(path),
+        }
     }
 
     pub fn no_file(&self, node: &Node, path: &Path) -> Diagnostic {

@@ -17,7 +17,7 @@ pub use check::lookup;
 pub use offer::fits;
 pub use trace::Trace;
 
-use crate::{Account, Failure, Place, Scenario, Script, Step};
+use crate::{Account, Failure, Place, Scenario, Script, Step, Story, Watcher};
 use incident::Raised;
 use pause::{Held, Need};
 use runthrough_core::{
@@ -40,6 +40,9 @@ pub struct Runner<'s> {
 pub struct Record<'s> {
     pub account: Account<'s>,
     pub trace: Trace,
+    /// Asks for the [`Story`] and the fullest trace, also of a run that passes.
+    pub wants_story: bool,
+    pub watcher: Option<Watcher<'s>>,
 }
 
 /// A step has failed, and the record says why.
@@ -57,14 +60,14 @@ impl<'s> Runner<'s> {
     /// The same on another platform with the same catalog, such as one that is made for this run alone.
     pub fn run_on(&self, platform: &dyn Platform, scenario: &'s Scenario, run: usize, record: &mut Record<'s>) -> bool {
         let repeatable = self.attempt(platform, scenario, run, Detail::Path, record);
-        if repeatable && !record.account.failures.is_empty() {
-            let mut again = Record::default();
+        if repeatable && (record.wants_story || !record.account.failures.is_empty()) {
+            let mut again = Record { wants_story: record.wants_story, ..Record::default() };
             self.attempt(platform, scenario, run, Detail::Explained, &mut again);
             // Explaining must never change a verdict.
             let places =
                 |record: &Record<'s>| record.account.failures.iter().map(|it| it.place.clone()).collect::<Vec<_>>();
             if places(&again) == places(record) {
-                *record = again;
+                *record = Record { watcher: record.watcher, ..again };
             }
         }
         record.account.failures.is_empty()
@@ -104,6 +107,9 @@ impl<'s> Runner<'s> {
         record.account.links.clear();
         record.account.remarks.clear();
         record.account.situation = None;
+        if record.wants_story {
+            record.account.story = Story::default();
+        }
         if let Some(error) = &script.broken {
             let place = Place { file: error.file.as_path().into(), line: error.line, column: error.column };
             let fault = Fault { remedy: error.remedy.clone(), ..Fault::new(FaultKind::Misuse, &error.message) };
@@ -121,11 +127,16 @@ impl<'s> Runner<'s> {
             }
         };
         let mut run = Run::new(*self, engine, scenario, (script, row), record);
+        let repeats = run.engine.forking().is_some() && script.conversation.is_none();
+        run.tells = run.record.wants_story && (detail == Detail::Explained || !repeats);
         // The record has the verdict.
         _ = run.scenario();
+        if run.tells {
+            run.tell_ending();
+        }
         // An endless loop would only take as long again.
         let limited = run.record.account.failures.iter().any(|it| it.fault == Some(FaultKind::Limit));
-        run.engine.forking().is_some() && !limited && script.conversation.is_none()
+        repeats && !limited
     }
 }
 
@@ -170,6 +181,8 @@ pub(crate) struct Run<'s, 'r> {
     waited: i64,
     /// Shown with any later failure.
     notes: Vec<String>,
+    /// Whether the story is being noted.
+    tells: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -209,6 +222,7 @@ impl<'s, 'r> Run<'s, 'r> {
             raised: Vec::new(),
             waited: 0,
             notes: Vec::new(),
+            tells: false,
         }
     }
 

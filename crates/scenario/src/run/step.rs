@@ -27,12 +27,18 @@ impl<'s> Run<'s, '_> {
         let first_failure = self.record.account.failures.len();
         let result = StepResult { step, depth: outer.depth, passed: false, first_event, first_failure };
         self.record.account.steps.push(result);
+        if let Some(watcher) = self.record.watcher {
+            watcher.0(self.catalog, self.record);
+        }
         self.frame.place = &step.place;
         self.frame.depth += 1;
         self.frame.actor = step.actor.as_ref().or(outer.actor);
         let verdict = self.pick_instance(step).and_then(|()| self.act(step, ahead));
         let verdict = verdict.and_then(|()| self.no_stray_incident(false));
         self.record.account.steps[index].passed = verdict.is_ok();
+        if self.tells {
+            self.tell_variables();
+        }
         // A failure is explained as the step that failed saw things.
         if verdict.is_ok() || self.script.keep_going {
             self.frame = outer;

@@ -4,6 +4,7 @@ mod check;
 mod init;
 mod live;
 mod output;
+mod studio;
 mod test;
 mod watch;
 
@@ -32,6 +33,8 @@ enum Command {
     Init(init::Arguments),
     /// List and remove the temporary deployments that killed runs have left on a live engine
     Sweep(live::Sweep),
+    /// Write and run scenarios on the diagram, in a browser
+    Studio(studio::Arguments),
     /// Print the JSON Schema of suites, for editors
     Schema,
 }
@@ -49,6 +52,7 @@ fn main() -> ExitCode {
         Command::Check(arguments) => check::run(&arguments, output),
         Command::Init(arguments) => init::run(&arguments, output),
         Command::Sweep(arguments) => live::sweep(&arguments, output),
+        Command::Studio(arguments) => studio::run(&arguments, output),
         Command::Schema => output::print_json(&runthrough_scenario::schema()).map(|()| 0),
     });
     ExitCode::from(status.unwrap_or_else(|error| {

@@ -2,7 +2,7 @@
 
 use crate::output::{Format, Output, stdout};
 use runthrough::{
-    Diagnostic, JsonReport, JunitReport, Project, Reports, Selection, Shard, TerminalReport, TestOptions,
+    Diagnostic, HtmlReport, JsonReport, JunitReport, Project, Reports, Selection, Shard, TerminalReport, TestOptions,
 };
 use std::fs::{self, File};
 use std::io::{self, BufWriter};
@@ -32,6 +32,9 @@ pub struct Arguments {
     /// Also write a JUnit XML report
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+    /// Also write a report with diagrams, as one HTML file that opens offline
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
     /// Fail unless nodes, flows and rules are each covered this far
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     min_coverage: Option<f64>,
@@ -56,8 +59,9 @@ pub fn run(arguments: &Arguments, output: Output) -> io::Result<u8> {
 
 /// Runs the suites, and adds the files that they read to `sources`.
 pub fn once(arguments: &Arguments, output: Output, sources: &mut Vec<PathBuf>) -> io::Result<u8> {
-    let junit = || arguments.junit.as_deref().map(create).transpose();
-    let (project, junit) = match Project::open(&arguments.paths).and_then(|project| Ok((project, junit()?))) {
+    let file = |path: &Option<PathBuf>| path.as_deref().map(create).transpose();
+    let files = |project| Ok((project, file(&arguments.junit)?, file(&arguments.html)?));
+    let (project, junit, html) = match Project::open(&arguments.paths).and_then(files) {
         Ok(opened) => opened,
         Err(error) => return output.give_up(&error),
     };
@@ -67,6 +71,9 @@ pub fn once(arguments: &Arguments, output: Output, sources: &mut Vec<PathBuf>) -
     }]);
     if let Some(file) = junit {
         reports.0.push(Box::new(JunitReport::new(BufWriter::new(file))));
+    }
+    if let Some(file) = html {
+        reports.0.push(Box::new(HtmlReport::new(BufWriter::new(file))));
     }
     let options = TestOptions {
         selection: Selection {
@@ -78,7 +85,7 @@ pub fn once(arguments: &Arguments, output: Output, sources: &mut Vec<PathBuf>) -
         jobs: arguments.jobs,
         min_coverage: arguments.min_coverage,
         keep_steps: arguments.verbose,
-        keep_traces: false,
+        keep_traces: arguments.html.is_some(),
         forbid_only: runthrough_project::in_continuous_integration(),
         live: arguments.live.get(),
     };
@@ -88,11 +95,11 @@ pub fn once(arguments: &Arguments, output: Output, sources: &mut Vec<PathBuf>) -
 }
 
 /// Opens a report's file before the run, so that an old report cannot outlive a run that breaks off.
-fn create(path: &Path) -> Result<File, Diagnostic> {
+pub fn create(path: &Path) -> Result<File, Diagnostic> {
     // `--junit a.test.yaml`, with the report's name forgotten, must not cost the user a suite.
     if runthrough_project::is_suite_or_model(path) {
         return Err(Diagnostic::error(path, "the report would overwrite a suite or model")
-            .remedy("name a file such as `junit.xml`"));
+            .remedy("name a file such as `junit.xml` or `report.html`"));
     }
     path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create(path)).map_err(|error| {
         Diagnostic::error(path, format!("cannot write the report: {error}"))

@@ -4,6 +4,7 @@ mod calls;
 pub(super) mod claims;
 mod offers;
 mod path;
+mod story;
 mod values;
 
 pub use values::lookup;
@@ -21,10 +22,16 @@ impl<'s> Run<'s, '_> {
         if self.held.is_some() && expectations.iter().any(|it| it.check.needs_rest() || asks_for_end(it)) {
             self.stop_lingering(ahead)?;
         }
+        let (step, told) = (self.record.account.steps.len() - 1, self.record.account.story.assertions.len());
         self.patiently(|run| {
             let mut verdict = Ok(());
+            run.record.account.story.assertions.truncate(told);
             for expectation in expectations {
-                if run.check(expectation).is_err() {
+                let passed = run.check(expectation).is_ok();
+                if run.tells {
+                    run.tell_check(step, &expectation.check, passed);
+                }
+                if !passed {
                     verdict = Err(Failed);
                     if run.current().is_none() {
                         break;

@@ -13,7 +13,7 @@ struct Open {
 }
 
 impl Sort {
-    fn noun(self) -> &'static str {
+    pub(super) fn noun(self) -> &'static str {
         match self {
             Sort::Task => "open task",
             Sort::Job => "waiting job",
@@ -22,7 +22,7 @@ impl Sort {
     }
 
     /// `None` for an offer of another sort.
-    fn properties(self, offer: &OfferKind) -> Option<Vars> {
+    pub(super) fn properties(self, offer: &OfferKind) -> Option<Vars> {
         let texts = |names: &[Name]| Value::list(names.iter().cloned().map(Value::Text));
         let properties: Vec<(&str, Value)> = match (self, offer) {
             (Sort::Job, OfferKind::Worker { topic }) => vec![("topic", topic.clone().into())],

@@ -5,7 +5,7 @@ use crate::{Failure, NodeRef, Passage, Place};
 use runthrough_core::{Exit, Matcher, NodeId, Value, What};
 
 impl Passage {
-    fn word(self) -> &'static str {
+    pub(super) fn word(self) -> &'static str {
         match self {
             Passage::Visited => "visited",
             Passage::Completed => "completed",
@@ -16,7 +16,7 @@ impl Passage {
 
 impl Run<'_, '_> {
     /// The nodes that the instance, those that it called and the last decision passed in this way.
-    fn passed(&mut self, passage: Passage) -> Ran<Vec<NodeId>> {
+    pub(super) fn passed(&mut self, passage: Passage) -> Ran<Vec<NodeId>> {
         if self.decision.is_none() {
             self.instance()?;
         }

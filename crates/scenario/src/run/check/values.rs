@@ -49,6 +49,9 @@ impl Run<'_, '_> {
     }
 
     pub(in crate::run) fn result(&mut self, test: &Test, result: &Value) -> Ran {
+        if self.tells {
+            self.tell_test(self.record.account.steps.len() - 1, "result", test, Some(result));
+        }
         if self.holds(&test.matcher, Some(result)) {
             return Ok(());
         }

@@ -1,0 +1,36 @@
+//! The text of a new suite for one model, for an editor to begin with.
+
+use crate::Project;
+use crate::init::{relative, stem, suite_folder};
+use runthrough_core::ModelKind;
+use runthrough_explore::{Clues, first_walk, scalar, suite_body};
+use runthrough_source::Diagnostic;
+use std::path::{Path, PathBuf};
+
+impl Project {
+    /// A path that is free, and a suite with the models, mocks and data that its one scenario needs.
+    pub fn starter(&self, path: &Path, key: &str) -> Result<(PathBuf, String), Diagnostic> {
+        let (paths, set) = self.with_callees(path.to_owned(), &self.inventory());
+        set.errors().next().map_or(Ok(()), |error| Err(error.clone()))?;
+        let (model, outline) = set.catalog().iter().find(|(_, outline)| outline.key == key).ok_or_else(|| {
+            Diagnostic::error(path, format!("the file does not define `{key}`")).remedy("choose another model")
+        })?;
+        let body = match outline.kind {
+            ModelKind::Choreography | ModelKind::StateMachine => {
+                format!("scenarios:\n  - name: Starts\n    steps:\n      - start: {}\n", scalar(key))
+            }
+            _ => {
+                let clues = Clues::gather(set.catalog(), set.files.models.iter().chain(&set.files.scripts));
+                suite_body(set.catalog(), &first_walk(set.platform(), &clues, model), None)
+            }
+        };
+        let folder = Some(suite_folder(path)).filter(|it| it.is_dir()).unwrap_or_else(|| path.with_file_name(""));
+        let suffixes = [String::new()].into_iter().chain((2u32..).map(|number| format!("-{number}")));
+        let mut files = suffixes.map(|suffix| folder.join(format!("{}{suffix}.test.yaml", stem(key))));
+        let file = files.find(|file| !file.exists()).unwrap_or_default();
+        let name = outline.label.as_deref().unwrap_or(key).split_whitespace().collect::<Vec<_>>().join(" ");
+        let models: Vec<_> = paths.iter().map(|path| scalar(&relative(&file, path))).collect();
+        let text = format!("name: {}\nmodels: [{}]\n\n{body}", scalar(&name), models.join(", "));
+        Ok((file, text))
+    }
+}

@@ -1,0 +1,174 @@
+// The studio: its list, its toolbar, and the page that the address names.
+import { modelPage } from "report/coverage.js";
+import { fill, h, heading, icon, problem } from "report/dom.js";
+import { overview, suitePage } from "report/overview.js";
+import { count, nameOf, percent, statusOf } from "report/results.js";
+import { currentRoute, route, shell } from "report/shell.js";
+import { problemsOf } from "studio/api.js";
+import { newScenario, newSuite } from "studio/creating.js";
+import { attempt, notify } from "studio/dialogs.js";
+import { listOf, mapOf, textOf } from "studio/draft.js";
+import { Editor, textField } from "studio/editor.js";
+import { Workspace } from "studio/workspace.js";
+
+const POLL_MILLIS = 1000;
+
+const workspace = new Workspace();
+const { results, drafts } = workspace;
+const { tree, main, tools } = shell("studio", () => attempt(navigate));
+/** @type {Editor | undefined} */
+let editor;
+
+/** @param {string} label @param {() => unknown} act */
+const button = (label, act, style = "") => h("button", { class: style, onclick: () => attempt(act) }, label);
+
+const currentDraft = () => drafts.get(currentRoute()[1]);
+
+/** @param {Suite} suite @param {number} position among the runs, of which an example's scenario has several */
+const routeOf = (suite, position) => route("suite", suite.file, suite.scenarios.slice(0, position + 1).filter((run) => run.row === 0).length - 1);
+
+/** @param {string} file @param {SuiteEntry} [entry] @returns {import("report/tree.js").Row[]} */
+function suiteRows(file, entry) {
+  const [draft, result, runs] = [drafts.get(file), results.suites.get(file), workspace.runsOf(file)];
+  const names = draft ? listOf(draft.at(["scenarios"])).map((it) => textOf(mapOf(it).name ?? mapOf(it).key)) : (entry?.scenarios.map((it) => it.name) ?? []);
+  const isRunning = workspace.running.has(file);
+  const status = isRunning ? "running" : result ? statusOf(result) : entry?.errors.length ? "failed" : undefined;
+  const children = names.map((label, index) => {
+    const own = runs[index] ?? [];
+    const status = ["failed", "passed", "skipped"].find((status) => count(own, status));
+    return { label, route: route("suite", file, index), status, hasBadge: true, isChild: true, note: own.length > 1 ? `×${own.length}` : "" };
+  });
+  return [{ label: entry?.name ?? file, route: route("suite", file), status, hasBadge: true, note: draft?.isChanged ? "draft" : "" }, ...children];
+}
+
+/** @param {Model} model */
+function modelRow(model) {
+  const coverage = results.summary?.coverage[model.id];
+  const share = coverage && percent([coverage]);
+  return { label: nameOf(model), route: route("model", model.id), note: share === undefined ? "" : `${share}%` };
+}
+
+async function save() {
+  // A field that is being typed in reaches the draft when it is left.
+  const active = document.activeElement;
+  if (active instanceof HTMLInputElement || active instanceof HTMLTextAreaElement) active.blur();
+  await currentDraft()?.save();
+  document.querySelector(".notice")?.remove();
+  drawFrame();
+}
+
+async function discard() {
+  const draft = currentDraft();
+  if (draft?.version === null) drafts.delete(draft.file);
+  else await draft?.reload(true);
+  document.querySelector(".notice")?.remove();
+  if (draft?.version === null || !draft?.at(editor?.path ?? [])) location.hash = route(...(draft?.version ? ["suite", draft.file] : []));
+  if (draft?.version && workspace.runsByItself) await workspace.run(draft.file);
+  drawFrame();
+}
+
+const draftState = h("span", { class: "muted", role: "status" });
+const undoButton = button("Undo", () => currentDraft()?.undo(), "quiet");
+const [discardButton, saveButton] = [button("Discard", discard), button("Save", save, "primary")];
+const engines = h("select", { "aria-label": "Engine", onchange: switchEngine });
+const runAll = h("button", { onclick: () => attempt(() => run()) }, icon("play"), "Run all");
+fill(tools, draftState, undoButton, discardButton, saveButton, h("span", { class: "divider" }), engines, runAll);
+
+function switchEngine() {
+  workspace.engine = engines.selectedIndex > 0 ? engines.value : undefined;
+  results.suites.clear();
+  results.summary = undefined;
+  attempt(workspace.runsByItself ? () => run() : navigate);
+}
+
+/** @param {string} [file] */
+async function run(file) {
+  await workspace.run(file);
+  await navigate();
+}
+
+function drawFrame() {
+  const { suites, engines: names } = workspace.survey;
+  const unsaved = [...drafts.keys()].filter((file) => !suites.some((suite) => suite.file === file));
+  tree.show([
+    { label: "Overview", route: route() },
+    { label: "Suites" },
+    ...unsaved.flatMap((file) => suiteRows(file)),
+    ...suites.flatMap((entry) => suiteRows(entry.file, entry)),
+    { label: "Models" },
+    ...[...results.models.values()].map(modelRow),
+  ]);
+  const draft = currentDraft();
+  draftState.textContent = draft?.isStale ? "The file has changed on disk" : draft?.isChanged ? "Unsaved changes" : draft ? "Saved" : "";
+  saveButton.disabled = discardButton.disabled = !draft?.isChanged;
+  undoButton.disabled = !draft?.canUndo;
+  if (engines.length !== names.length + 1) fill(engines, ["embedded", ...names].map((name) => h("option", { selected: name === workspace.engine }, name)));
+}
+
+/** @param {import("studio/draft.js").Draft} draft @param {boolean} isShared */
+function draftChanged(draft, isShared) {
+  if (isShared) notify([{ message: "This value has an anchor, so the steps that refer to it have changed too." }], "warning");
+  drawFrame();
+  if (draft === editor?.draft) editor.changed();
+  else if (draft === currentDraft()) attempt(workspace.runsByItself ? () => run(draft.file) : navigate);
+}
+
+function overviewPage() {
+  const { name, suites, errors } = workspace.survey;
+  const hint = suites.length ? "Choose a scenario, or run all." : "There is no suite yet. Choose a model to write the first.";
+  const page = results.summary ? overview(results, routeOf) : h("div", { class: "page" }, heading(name, hint));
+  page.append(...errors.map((it) => problem(it, "warning")));
+  return page;
+}
+
+/** @param {string} file @param {SuiteEntry | undefined} entry @param {import("studio/draft.js").Draft | undefined} draft */
+function suiteView(file, entry, draft) {
+  const suite = results.suites.get(file) ?? { file, name: entry?.name ?? file, models: [], warnings: [], errors: entry?.errors ?? [], scenarios: [] };
+  const buttons = [button("Run the suite", () => run(file)), ...(draft ? [button("New scenario", () => newScenario(workspace, draft), "primary")] : [])];
+  const page = suitePage(suite, routeOf, ...buttons);
+  if (draft) page.append(h("section", { class: "card source" }, textField(draft)));
+  return page;
+}
+
+async function navigate() {
+  const [[kind, name, index], { hash }] = [currentRoute(), location];
+  const entry = workspace.survey.suites.find((suite) => suite.file === name);
+  const draft = entry?.editable ? await workspace.draftOf(name) : drafts.get(name);
+  const model = results.models.get(name);
+  if (hash !== location.hash) return;
+  if (draft) draft.onchange = draftChanged;
+  const isSuite = kind === "suite" && (entry ?? draft);
+  const isSame = editor?.file === name && editor?.index === Number(index) && editor.draft === draft;
+  if (!isSame) editor = isSuite && index ? new Editor(workspace, name, Number(index), draft) : undefined;
+  drawFrame();
+  if (editor) {
+    if (!isSame) fill(main, editor.element);
+    await editor.open();
+  } else if (isSuite) fill(main, suiteView(name, entry, draft));
+  else if (model) fill(main, modelPage(model, results.summary?.coverage[model.id], button("New suite", () => newSuite(workspace, model), "primary")));
+  else fill(main, overviewPage());
+}
+
+/** What an editor saves shows up by itself. */
+async function follow(wasAnswered = true) {
+  try {
+    if ((!document.hidden || !workspace.survey.stamp) && (await workspace.refresh())) await navigate();
+    setTimeout(follow, POLL_MILLIS);
+  } catch (error) {
+    if (wasAnswered) notify(problemsOf(error));
+    setTimeout(() => follow(false), POLL_MILLIS);
+  }
+}
+
+addEventListener("keydown", (event) => {
+  const isTyping = event.target instanceof HTMLInputElement || event.target instanceof HTMLTextAreaElement;
+  /** @type {Record<string, false | (() => unknown)>} */
+  const shortcuts = { s: save, Enter: () => editor?.run() ?? run(), z: !isTyping && (() => currentDraft()?.undo()) };
+  const act = (event.ctrlKey || event.metaKey) && shortcuts[event.key];
+  if (!act) return;
+  event.preventDefault();
+  attempt(act);
+});
+addEventListener("beforeunload", (event) => [...drafts.values()].some((draft) => draft.isChanged) && event.preventDefault());
+workspace.onchange = drawFrame;
+follow();

@@ -1,0 +1,94 @@
+// The project as the studio knows it: its files, the latest results, and the drafts.
+import { Results } from "report/results.js";
+import { ask } from "studio/api.js";
+import { notify } from "studio/dialogs.js";
+import { Draft } from "studio/draft.js";
+
+export class Workspace {
+  /** @type {Survey} */
+  survey = { name: "", stamp: "", suites: [], errors: [], engines: [], services: false };
+  results = new Results();
+  /** By file. @type {Map<string, Draft>} */
+  drafts = new Map();
+  /** The suites that are running. @type {Set<string>} */
+  running = new Set();
+  /** A name from the settings; without one, the embedded engine. @type {string | undefined} */
+  engine;
+  /** Statuses or names have changed. */
+  onchange = () => {};
+
+  /** Nothing outside this process is started unasked. */
+  get runsByItself() {
+    return !this.engine && !this.survey.services;
+  }
+
+  /** Takes up any change on disk; says whether there was one. */
+  async refresh() {
+    if (this.survey.stamp && this.survey.stamp === (await ask("stamp"))) return false;
+    /** @type {Model[]} */
+    const models = [];
+    this.survey = await ask("survey", {}, (message) => message.type === "model" && models.push(message));
+    this.results.models.clear();
+    for (const model of models) this.results.models.set(model.id, model);
+    for (const draft of this.drafts.values()) {
+      if (this.survey.suites.some((suite) => suite.file === draft.file)) await draft.reload();
+      else if (!draft.isChanged) this.drafts.delete(draft.file);
+    }
+    // Results of files as they were must not pass for those of the files as they are.
+    this.results.suites.clear();
+    this.results.summary = undefined;
+    if (this.runsByItself && this.survey.suites.length) await this.run();
+    this.onchange();
+    return true;
+  }
+
+  /** Runs one suite as its draft has it, or all as they are saved. @param {string} [file] */
+  async run(file) {
+    const files = file ? [file] : this.survey.suites.map((suite) => suite.file);
+    const text = file && this.drafts.get(file)?.text;
+    const results = new Results();
+    files.forEach((it) => this.running.add(it));
+    this.onchange();
+    try {
+      await ask("run", { file, text, engine: this.engine }, (message) => {
+        (message.type === "model" ? this.results : results).take(message);
+        if (message.type !== "suite" && message.type !== "unusable") return;
+        this.results.suites.set(message.file, /** @type {Suite} */ (results.suites.get(message.file)));
+        this.onchange();
+      });
+      if (!file) this.results.summary = results.summary;
+      if (this.engine && results.summary?.errors.length) notify(results.summary.errors.map((message) => ({ message })));
+    } finally {
+      files.forEach((it) => this.running.delete(it));
+      this.onchange();
+    }
+  }
+
+  /** @param {string} file */
+  async draftOf(file) {
+    const known = this.drafts.get(file);
+    if (known) return known;
+    const draft = new Draft(file, "", "");
+    await draft.reload(true);
+    this.drafts.set(file, draft);
+    return draft;
+  }
+
+  /** The latest results of a suite's scenarios, one list of example rows for each. @param {string} file */
+  runsOf(file) {
+    /** @type {Scenario[][]} */
+    const groups = [];
+    for (const run of this.results.suites.get(file)?.scenarios ?? []) {
+      if (run.row === 0 || !groups.length) groups.push([]);
+      groups.at(-1)?.push(run);
+    }
+    return groups;
+  }
+
+  /** Notes the result of a scenario that ran alone. @param {string} file @param {number} index @param {Scenario} result */
+  note(file, index, result) {
+    const runs = this.runsOf(file)[index];
+    if (runs?.length === 1 && runs[0].status !== "skipped") Object.assign(runs[0], result);
+    this.onchange();
+  }
+}
