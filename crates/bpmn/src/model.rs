@@ -41,6 +41,9 @@ pub struct Node {
     pub is_for_compensation: bool,
     /// Whether Camunda 7 gives it variables of its own.
     pub is_scope: bool,
+    /// Whether nothing happens between a token's arrival and the node's logic, or between that and
+    /// the choice of flows. Most nodes are so, and take a short cut through the stages.
+    pub is_bare: bool,
     pub skip: Option<Expr>,
     /// Flowable's `mapException` entries that fit any exception that a mock or script throws.
     pub exception_code: Option<Name>,

@@ -45,9 +45,27 @@ pub struct Token {
     pub own: Option<Arc<Vars>>,
     /// The variables of the branch, which go along with the token.
     pub carried: Option<Arc<Vars>>,
-    /// The serials of its waits.
-    pub waits: SmallVec<[u32; 4]>,
+    pub waits: Serials,
     pub rare: Option<Arc<Rare>>,
+}
+
+/// The serials of a token's waits.
+#[derive(Debug, Default)]
+pub struct Serials(pub SmallVec<[u32; 4]>);
+
+/// Each transaction copies the tokens that it touches, and `SmallVec` clones item by item.
+impl Clone for Serials {
+    fn clone(&self) -> Serials {
+        Serials(SmallVec::from_slice(&self.0))
+    }
+}
+
+impl std::ops::Deref for Serials {
+    type Target = [u32];
+
+    fn deref(&self) -> &[u32] {
+        &self.0
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -110,7 +128,7 @@ impl Token {
             number: None,
             own: None,
             carried: None,
-            waits: SmallVec::new(),
+            waits: Serials::default(),
             rare: None,
         }
     }

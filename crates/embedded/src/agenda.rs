@@ -79,8 +79,26 @@ pub struct Intake<'a> {
 
 impl Planner for Intake<'_> {
     #[inline]
+    fn hand_back<O>(&mut self, plan: &mut Plan<O>, depth_first: bool) -> Option<O> {
+        let agenda = &mut *self.agenda;
+        let has_calls = agenda.calls.len() > agenda.floor.unwrap_or(0);
+        let is_next =
+            if depth_first { agenda.floor.is_none() || !has_calls } else { !has_calls && agenda.list.is_empty() };
+        if !is_next || plan.later.len() != 1 || !plan.next.is_empty() {
+            return None;
+        }
+        if depth_first {
+            agenda.begin_loop();
+        }
+        plan.later.pop()
+    }
+
+    #[inline]
     fn take<O>(&mut self, plan: &mut Plan<O>, wrap: fn(O) -> Op, depth_first: bool) {
         let (agenda, instance) = (&mut *self.agenda, self.instance);
+        if plan.next.is_empty() && plan.later.is_empty() {
+            return;
+        }
         let own = |op| Item { instance, work: Work::Own(wrap(op)) };
         let mut cancellations = Vec::new();
         while let Some(work) = plan.next.pop() {

@@ -7,9 +7,11 @@ use runthrough_runtime::Digest;
 
 impl World<'_> {
     pub fn list_offers(&self, root: InstanceId) -> Vec<Offer> {
-        let mut offers = Vec::new();
+        let mut offers = Vec::with_capacity(4);
         for (id, instance) in self.family(root) {
-            offers.extend(instance.ledger.waits.iter().filter_map(|wait| offer(id, instance.ledger.model, wait)));
+            for wait in instance.ledger.waits.iter() {
+                offers.extend(offer(id, instance.ledger.model, wait));
+            }
         }
         offers
     }

@@ -46,6 +46,9 @@ pub enum Request<'r> {
 /// Takes what an instance has planned; the flag says whether its dialect works depth first.
 pub trait Planner {
     fn take<O>(&mut self, plan: &mut Plan<O>, wrap: fn(O) -> Op, depth_first: bool);
+
+    /// The plan's only operation, if the agenda would give it straight back.
+    fn hand_back<O>(&mut self, plan: &mut Plan<O>, depth_first: bool) -> Option<O>;
 }
 
 impl Instance {
@@ -84,6 +87,11 @@ impl Instance {
                     Request::GiveUp(serial, reason) => run.give_up(serial, reason),
                     Request::Attempts(serial, attempts) => *attempts = run.attempts(serial)?,
                     Request::Evaluate(scope, text, value) => *value = run.evaluate(scope, text)?,
+                }
+                while run.host.ambient.paused.is_none()
+                    && let Some(op) = planner.hand_back(run.plan, process.is_depth_first())
+                {
+                    run.perform(op)?;
                 }
                 planner.take(&mut plan, Op::Process, process.is_depth_first());
                 Ok(())

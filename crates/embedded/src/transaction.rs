@@ -187,6 +187,7 @@ impl World<'_> {
     }
 }
 
+#[inline]
 pub fn offer(instance: InstanceId, model: runthrough_core::ModelId, wait: &Wait) -> Option<Offer> {
     Some(Offer {
         kind: wait.offer()?,

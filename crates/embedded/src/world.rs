@@ -61,7 +61,12 @@ impl<'a> World<'a> {
 
     /// An instance and all that it called, each before its callees.
     pub fn family(&self, root: InstanceId) -> SmallVec<[(InstanceId, &Instance); 4]> {
-        let mut family: SmallVec<[_; 4]> = self.get(root).map(|instance| (root, instance)).into_iter().collect();
+        let mut family = SmallVec::<[_; 4]>::new();
+        let Some(instance) = self.get(root) else { return family };
+        family.push((root, instance));
+        if instance.ledger.callees.is_empty() {
+            return family;
+        }
         let mut position = 0;
         while let Some(&(_, instance)) = family.get(position) {
             family.extend(instance.ledger.callees.iter().filter_map(|id| Some((*id, self.get(*id)?))));

@@ -42,12 +42,14 @@ impl Ledger {
     }
 
     /// Returns the wait's serial.
+    #[inline]
     pub fn open(&mut self, owner: u32, node: u32, kind: WaitKind) -> u32 {
         self.serials += 1;
         self.waits.push(Wait { serial: self.serials, owner, node, kind, failure: None });
         self.serials
     }
 
+    #[inline]
     pub fn next_visit(&mut self) -> VisitId {
         self.visits += 1;
         VisitId(self.visits)

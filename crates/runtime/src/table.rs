@@ -22,6 +22,14 @@ struct Row<T> {
     touched: bool,
 }
 
+impl<T: Clone> Row<T> {
+    #[inline(never)]
+    fn save(&mut self, index: u32, undo: &mut Vec<(u32, Option<T>)>) {
+        self.touched = true;
+        undo.push((index, self.value.clone()));
+    }
+}
+
 impl<T> Default for Table<T> {
     fn default() -> Self {
         Table { rows: Vec::new(), free: Vec::new(), undo: Vec::new(), committed: 0 }
@@ -40,13 +48,13 @@ impl<T: Clone> Table<T> {
         }
         // Most instances stay tiny, and there may be a million of them.
         if self.rows.is_empty() {
-            self.rows.reserve_exact(2);
+            self.rows.reserve_exact(3);
         }
         self.rows.push(row);
         self.rows.len() as u32 - 1
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, index: u32) -> Option<&T> {
         self.rows.get(index as usize)?.value.as_ref()
     }
@@ -64,12 +72,11 @@ impl<T: Clone> Table<T> {
         (0..).zip(&self.rows).filter_map(|(index, row)| Some((index, row.value.as_ref()?)))
     }
 
-    #[inline]
+    #[inline(always)]
     fn touch(&mut self, index: u32) -> &mut Option<T> {
         let row = &mut self.rows[index as usize];
         if !row.touched {
-            row.touched = true;
-            self.undo.push((index, row.value.clone()));
+            row.save(index, &mut self.undo);
         }
         &mut row.value
     }
@@ -107,14 +114,14 @@ impl<T: Clone> Table<T> {
 impl<T: Clone> Index<u32> for Table<T> {
     type Output = T;
 
-    #[inline]
+    #[inline(always)]
     fn index(&self, index: u32) -> &T {
         self.get(index).expect("a row that was not removed")
     }
 }
 
 impl<T: Clone> IndexMut<u32> for Table<T> {
-    #[inline]
+    #[inline(always)]
     fn index_mut(&mut self, index: u32) -> &mut T {
         self.touch(index).as_mut().expect("a row that was not removed")
     }

@@ -68,6 +68,7 @@ pub enum Job {
 
 impl Wait {
     /// When the clock makes this happen by itself.
+    #[inline]
     pub fn due(&self) -> Option<Time> {
         match self.kind {
             WaitKind::Timer { due, .. } | WaitKind::Job { due, .. } if self.failure.is_none() => Some(due),
@@ -76,6 +77,7 @@ impl Wait {
     }
 
     /// The name under which a broadcast finds it.
+    #[inline]
     pub fn subject(&self) -> Option<&Name> {
         match &self.kind {
             WaitKind::Message(name, Some(_)) | WaitKind::Signal { name, .. } | WaitKind::Event(name, _) => Some(name),
@@ -83,6 +85,7 @@ impl Wait {
         }
     }
 
+    #[inline]
     pub fn offer(&self) -> Option<OfferKind> {
         if self.failure.is_some() {
             return None;
@@ -153,11 +156,12 @@ struct Entry {
 impl Waits {
     pub(crate) fn push(&mut self, wait: Wait) {
         if self.entries.is_empty() {
-            self.entries.reserve_exact(2);
+            self.entries.reserve_exact(4);
         }
         self.entries.push(Entry { wait, open: true, touched: true });
     }
 
+    #[inline]
     fn position(&self, serial: u32) -> Option<usize> {
         let position = self.entries.binary_search_by_key(&serial, |entry| entry.wait.serial).ok()?;
         self.entries[position].open.then_some(position)
@@ -173,6 +177,7 @@ impl Waits {
         Some(entry)
     }
 
+    #[inline]
     pub fn get(&self, serial: u32) -> Option<&Wait> {
         Some(&self.entries[self.position(serial)?].wait)
     }

@@ -53,8 +53,12 @@ impl Run<'_> {
     /// Tries the completion condition after this token's node; true if that has ended the token.
     #[inline]
     pub(crate) fn complete_ad_hoc_after(&mut self, token: TokenId) -> Step<bool> {
+        let ad_hoc = self.process.node(self.node_of(token).parent).ad_hoc();
+        ad_hoc.map_or(Ok(false), |ad_hoc| self.try_completion(token, ad_hoc))
+    }
+
+    fn try_completion(&mut self, token: TokenId, ad_hoc: &AdHoc) -> Step<bool> {
         let node = self.node_of(token);
-        let Some(ad_hoc) = self.process.node(node.parent).ad_hoc() else { return Ok(false) };
         let scope = self.token(token).parent;
         let Some(completion) = ad_hoc.completion.as_ref().filter(|_| self.token(scope).node == node.parent) else {
             return Ok(false);

@@ -7,12 +7,19 @@ use runthrough_core::{Dialect, What};
 use runthrough_runtime::{Step, exception};
 
 impl Run<'_> {
+    #[inline]
     pub(crate) fn choose(&mut self, token: TokenId) -> Step<Flows> {
         let node = self.node_of(token);
-        let mut flows = Flows::new();
-        if self.token(token).role == Role::Item || node.is_for_compensation {
-            return Ok(flows);
+        let is_open = |flow: &Flow| flow.condition.is_none() && flow.skip.is_none();
+        match node.outgoing[..] {
+            _ if self.token(token).role == Role::Item || node.is_for_compensation => Ok(Flows::new()),
+            [only] if is_open(self.process.flow(only)) => Ok(Flows::from_buf_and_len([only, 0, 0, 0], 1)),
+            _ => self.weigh(token, node),
         }
+    }
+
+    fn weigh(&mut self, token: TokenId, node: &Node) -> Step<Flows> {
+        let mut flows = Flows::new();
         let is_exclusive = node.is_gateway(Gateway::Exclusive);
         let decides = is_exclusive || node.is_gateway(Gateway::Inclusive);
         let weighs = decides || self.process.rules.conditions_on_any_flow && !node.is_gateway(Gateway::Parallel);

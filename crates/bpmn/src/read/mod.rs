@@ -90,6 +90,11 @@ impl<'a, 'r, 'input> Reader<'a, 'r, 'input> {
         let is_join =
             |node: &Node| matches!(node.element, Element::Gateway(Gateway::Inclusive)) && node.incoming.len() > 1;
         let has_inclusive_join = nodes.iter().any(is_join);
+        for node in &mut nodes {
+            let has_code = !(node.listeners.is_empty() && node.inputs.is_empty() && node.outputs.is_empty());
+            let has_parts = node.repetition.is_some() || node.scope().is_some() || node.compensation.is_some();
+            node.is_bare = !(has_code || has_parts || node.asynchronous.after || watches_variables);
+        }
         let rules = Rules::of(dialect);
         let process = Process { id, key, dialect, rules, nodes, flows, watches_variables, has_inclusive_join };
         check::process(&mut reader, &process);

@@ -57,6 +57,7 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
             retry_cycle: self.retry_cycle(xml),
             repetition: None,
             compensation: None,
+            is_bare: false,
             is_for_compensation: is_set(xml, "isForCompensation"),
             skip: self.skip_expression(xml),
             exception_code: self.exception_code(xml),

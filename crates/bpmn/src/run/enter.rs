@@ -24,6 +24,7 @@ impl Run<'_> {
         self.enter(token)
     }
 
+    #[inline]
     pub(crate) fn asynchronous(&self, token: TokenId) -> Asynchronous {
         let node = self.node_of(token);
         match &node.repetition {
@@ -44,20 +45,34 @@ impl Run<'_> {
     }
 
     pub(crate) fn enter(&mut self, token: TokenId) -> Step {
-        if self.prepare(token)? { self.proceed(token, Stage::Open) } else { Ok(()) }
+        if !self.may_hurry(self.node_of(token)) {
+            return if self.prepare(token)? { self.proceed(token, Stage::Open) } else { Ok(()) };
+        }
+        self.begin_visit(token, Phase::Active)?;
+        if !self.process.rules.boundaries_after_work {
+            self.subscribe_boundaries(token)?;
+        }
+        self.work(token)
+    }
+
+    /// A loop as a whole is no visit.
+    #[inline]
+    fn begin_visit(&mut self, token: TokenId, phase: Phase) -> Step {
+        self.host.ambient.count_step().map_err(Thrown::Fault)?;
+        let entered = &mut self.state.tokens[token];
+        (entered.phase, entered.visit) = (phase, (entered.role != Role::Body).then(|| self.ledger.next_visit()));
+        if let Some(visit) = entered.visit {
+            self.host.emit(What::Entered(self.process.node_id(entered.node), visit));
+        }
+        Ok(())
     }
 
     /// Maps the inputs, subscribes, and runs the start listeners; false if one threw an error.
     pub(super) fn prepare(&mut self, token: TokenId) -> Step<bool> {
-        self.host.ambient.count_step().map_err(Thrown::Fault)?;
+        self.begin_visit(token, Phase::Starting)?;
         let (node, rules) = (self.node_of(token), &self.process.rules);
         let is_body = self.token(token).role == Role::Body;
-        let visit = (!is_body).then(|| self.ledger.next_visit());
-        let entered = self.token_mut(token);
-        (entered.phase, entered.visit) = (Phase::Starting, visit);
-        let index = entered.node;
-        if let Some(visit) = visit {
-            self.host.emit(What::Entered(self.process.node_id(index), visit));
+        if !is_body {
             self.map_inputs(token, &node.inputs)?;
             if node.scope().is_some() {
                 self.lift_variables(token);
@@ -122,6 +137,7 @@ impl Run<'_> {
         self.subscribe_late(token)
     }
 
+    #[inline]
     pub(super) fn subscribe_late(&mut self, token: TokenId) -> Step {
         if self.process.rules.boundaries_after_work && self.state.tokens.contains(token) {
             self.subscribe_boundaries(token)?;
@@ -130,9 +146,12 @@ impl Run<'_> {
     }
 
     /// What Flowable's skip expression says; `None` unless a variable has turned them on.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn skips(&mut self, token: TokenId, expression: Option<&Expr>) -> Step<Option<bool>> {
-        let Some(expression) = expression else { return Ok(None) };
+        expression.map_or(Ok(None), |expression| self.evaluate_skip(token, expression))
+    }
+
+    fn evaluate_skip(&mut self, token: TokenId, expression: &Expr) -> Step<Option<bool>> {
         let switches = ["_ACTIVITI_SKIP_EXPRESSION_ENABLED", "_FLOWABLE_SKIP_EXPRESSION_ENABLED"];
         if switches.iter().find_map(|name| self.state.variable(token, name)?.as_bool()) != Some(true) {
             return Ok(None);

@@ -16,13 +16,21 @@ impl Run<'_> {
         }
         // A loop hears of its instance's end at once, before the next one has begun.
         if self.process.rules.depth_first || self.token(token).role == Role::Item {
-            return self.proceed(token, Stage::Leave);
+            return if self.may_hurry(self.node_of(token)) {
+                self.finish(token)
+            } else {
+                self.proceed(token, Stage::Leave)
+            };
         }
         self.later(token, Stage::Leave);
         Ok(())
     }
 
     pub(super) fn finish(&mut self, token: TokenId) -> Step {
+        if self.may_hurry(self.node_of(token)) && self.token(token).rare.is_none() {
+            self.close_waits(token);
+            return self.depart(token, None);
+        }
         if !self.process.rules.depth_first && self.asynchronous(token).after {
             self.close_waits(token);
             self.open_job(token, Job::Leave);
@@ -111,6 +119,7 @@ impl Run<'_> {
     }
 
     /// Ends the token's visit to its node.
+    #[inline]
     pub(crate) fn vacate(&mut self, token: TokenId, exit: Exit) {
         let left = self.token_mut(token);
         let (node, visit) = (left.node, left.visit.take());

@@ -137,8 +137,13 @@ impl<'r> Run<'r> {
     }
 
     /// Notes where a failure arose, or, in Camunda 8, leaves the token there with an incident.
+    #[inline]
     fn account(&mut self, token: TokenId, done: Step) -> Step {
-        let Err(thrown) = done else { return Ok(()) };
+        done.or_else(|thrown| self.fail(token, thrown))
+    }
+
+    #[cold]
+    fn fail(&mut self, token: TokenId, thrown: Thrown) -> Step {
         let Some(node) =
             self.state.tokens.get(token).map(|token| token.node).filter(|node| *node != self.process.root())
         else {
@@ -171,10 +176,18 @@ impl<'r> Run<'r> {
         Ok(())
     }
 
+    /// Whether the token may pass the stages of this node in one go.
+    #[inline]
+    pub(crate) fn may_hurry(&self, node: &Node) -> bool {
+        node.is_bare && self.host.ambient.stops.is_empty() && self.plan.next.is_empty()
+    }
+
+    #[inline]
     pub(crate) fn next(&mut self, token: TokenId, stage: Stage) {
         self.plan.next.push(Work::Own(Op { token, stage }));
     }
 
+    #[inline]
     pub(crate) fn later(&mut self, token: TokenId, stage: Stage) {
         self.plan.later.push(Op { token, stage });
     }
@@ -185,17 +198,17 @@ impl<'r> Run<'r> {
         if self.process.rules.depth_first { self.plan.later.extend(ops.rev()) } else { self.plan.later.extend(ops) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn token(&self, token: TokenId) -> &Token {
         &self.state.tokens[token]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn token_mut(&mut self, token: TokenId) -> &mut Token {
         &mut self.state.tokens[token]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn node_of(&self, token: TokenId) -> &'r Node {
         self.process.node(self.state.tokens[token].node)
     }

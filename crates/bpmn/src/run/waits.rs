@@ -11,7 +11,7 @@ impl Run<'_> {
     #[inline]
     pub(crate) fn open_wait(&mut self, token: TokenId, node: u32, kind: WaitKind) -> u32 {
         let serial = self.ledger.open(token, node, kind);
-        self.token_mut(token).waits.push(serial);
+        self.token_mut(token).waits.0.push(serial);
         serial
     }
 
@@ -27,13 +27,13 @@ impl Run<'_> {
 
     pub(crate) fn close_wait(&mut self, token: TokenId, serial: u32) {
         self.ledger.waits.close(serial);
-        self.token_mut(token).waits.retain(|open| *open != serial);
+        self.token_mut(token).waits.0.retain(|open| *open != serial);
     }
 
     #[inline]
     pub(crate) fn close_waits(&mut self, token: TokenId) {
         if !self.token(token).waits.is_empty() {
-            for serial in std::mem::take(&mut self.token_mut(token).waits) {
+            for serial in std::mem::take(&mut self.token_mut(token).waits).0 {
                 self.ledger.waits.close(serial);
             }
         }
@@ -41,7 +41,7 @@ impl Run<'_> {
 
     /// Closes those of the token's waits whose node fits.
     pub(crate) fn close_waits_at(&mut self, token: TokenId, fits: impl Fn(u32) -> bool) {
-        for serial in self.token(token).waits.clone() {
+        for serial in self.token(token).waits.clone().0 {
             if self.ledger.waits.get(serial).is_some_and(|wait| fits(wait.node)) {
                 self.close_wait(token, serial);
             }

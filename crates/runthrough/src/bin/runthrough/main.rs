@@ -13,6 +13,10 @@ use output::Output;
 use std::io;
 use std::process::ExitCode;
 
+/// A scenario is mostly small allocations, which this serves faster than the system's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Tests business process models: BPMN, DMN, CMMN, LetsFlow and choreographies.
 #[derive(Parser)]
 #[command(name = "runthrough", version, after_help = EXIT_STATUS)]
