@@ -31,6 +31,12 @@ impl<'s> Need<'s> {
         }
     }
 
+    /// For each of the steps, the last first, what those after it need.
+    pub fn after_each(steps: &'s [Step], then: Need<'s>) -> Vec<Need<'s>> {
+        let back = |later: &mut Need<'s>, step| Some(std::mem::replace(later, Need::of_step(step).then(|| *later)));
+        steps.iter().rev().scan(then, back).collect()
+    }
+
     fn of_steps(steps: &'s [Step]) -> Need<'s> {
         let mut need = Need::Nothing;
         for step in steps {

@@ -9,8 +9,9 @@ impl<'s> Run<'s, '_> {
     /// `then` is what the steps after these need of the engine.
     pub(super) fn steps(&mut self, steps: &'s [Step], then: Need<'s>) -> Ran {
         let mut verdict = Ok(());
-        for (index, step) in steps.iter().enumerate() {
-            if self.step(step, self.ahead(&steps[index + 1..], then)).is_err() {
+        let mut needs = if self.script.stops.is_empty() { Vec::new() } else { Need::after_each(steps, then) };
+        for step in steps {
+            if self.step(step, needs.pop().unwrap_or(then)).is_err() {
                 verdict = Err(Failed);
                 let fault = self.record.account.failures.last().and_then(|failure| failure.fault);
                 if !self.script.keep_going || matches!(fault, Some(FaultKind::Unreachable | FaultKind::Limit)) {
