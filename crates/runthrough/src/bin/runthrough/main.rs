@@ -30,7 +30,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Run suites
-    Test(test::Arguments),
+    Test(Box<test::Arguments>),
     /// Read models and suites without running them; list their faults and what needs a mock
     Check(check::Arguments),
     /// Write the settings, and a first suite that passes for each model; nothing is overwritten
