@@ -24,6 +24,7 @@ impl Process {
             line: flow.line,
         });
         Outline {
+            vocabulary: Vec::new(),
             key: self.key.clone(),
             label: root.label.clone(),
             kind: ModelKind::Process,

@@ -28,7 +28,17 @@ impl Case {
             }
         }
         let (key, file) = (self.key.clone(), file.to_owned());
-        Outline { key, label, kind: ModelKind::Case, file, line, nodes: nodes.collect(), flows, code }
+        Outline {
+            key,
+            label,
+            kind: ModelKind::Case,
+            file,
+            line,
+            nodes: nodes.collect(),
+            flows,
+            code,
+            vocabulary: Vec::new(),
+        }
     }
 }
 

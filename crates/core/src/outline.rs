@@ -40,6 +40,9 @@ pub struct Outline {
     pub flows: Vec<Flow>,
     /// The code that the model calls, and that a mock may stand for.
     pub code: Vec<Code>,
+    /// The other names that steps may give: a decision's inputs, a state machine's actors and services, and a
+    /// choreography's faults and message types.
+    pub vocabulary: Vec<Name>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

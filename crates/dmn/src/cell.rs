@@ -40,6 +40,16 @@ impl Cell {
         }
     }
 
+    /// The variables that it reads, where its language tells.
+    pub fn variables(&self) -> Vec<Name> {
+        match &self.code {
+            Code::Feel(expression) => expression.uses().variables,
+            Code::Tests(tests) => tests.uses().variables,
+            Code::Juel(expression) => expression.names(),
+            _ => Vec::new(),
+        }
+    }
+
     /// The keys of `beans` that it may need.
     pub fn calls(&self) -> Vec<Name> {
         let mut keys = match &self.code {

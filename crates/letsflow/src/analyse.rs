@@ -6,7 +6,7 @@ use crate::model::{Model, Transition, Trigger, declared};
 use crate::process::may_set;
 use crate::read::{Document, Route, route, transition_route};
 use runthrough_core::{Name, Value};
-use runthrough_source::{Severity, nearest};
+use runthrough_source::{Severity, nearest, slip};
 use rustc_hash::FxHashSet;
 
 pub fn analyse(document: &mut Document, model: &Model) {
@@ -39,10 +39,37 @@ pub fn analyse(document: &mut Document, model: &Model) {
             document.warn(&at, format!("`{key}` has transitions, so it does not end the process"), remedy);
         }
     }
+    own_keys(document, &written);
     actions(document, model, &written);
     expressions(document, &[], &written);
     document.findings.sort_by_key(|finding| (finding.line, finding.column));
     document.findings.dedup();
+}
+
+/// LetsFlow keeps any key that it does not know as the author's own, also a misspelt one.
+fn own_keys(document: &mut Document, written: &Value) {
+    const TOP: &str = "$schema schema id name version title description tags actors actions vars result states";
+    const ACTION: &str = "schema title description actor if response update";
+    const STATE: &str = "schema title description instructions notify tag transitions on after by if goto log";
+    const TRANSITION: &str = "on after by if goto log";
+    let mut check = |at: &Route, value: &Value, known: &str| {
+        for (key, _) in value.members().into_iter().filter(|(key, _)| key.len() > 2) {
+            if let Some(meant) = slip(key, known.split(' ')).filter(|meant| !value.has(meant)) {
+                document.warn(&route(at, key), format!("`{key}` has no effect"), format!("did you mean `{meant}`?"));
+            }
+        }
+    };
+    check(&[], written, TOP);
+    for (key, action) in written.at("actions").members() {
+        check(&["actions".into(), key.clone()], action, ACTION);
+    }
+    for (key, state) in written.at("states").members() {
+        let at = ["states".into(), key.clone()];
+        check(&at, state, STATE);
+        for (index, transition) in state.at("transitions").items().iter().enumerate() {
+            check(&route(&route(&at, "transitions"), index), transition, TRANSITION);
+        }
+    }
 }
 
 fn shadows((first_index, first): (usize, &Transition), (index, second): (usize, &Transition)) -> bool {

@@ -47,6 +47,7 @@ pub fn outline(document: &Document, model: &Model) -> Outline {
         nodes,
         flows,
         code: Vec::new(),
+        vocabulary: model.actors.keys().chain(&model.services).cloned().collect(),
     }
 }
 

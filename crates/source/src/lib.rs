@@ -3,10 +3,12 @@
 mod diagnostic;
 mod file;
 mod nearest;
+mod spelling;
 pub mod xmi;
 pub mod xml;
 pub mod yaml;
 
 pub use diagnostic::{Diagnostic, Severity};
 pub use file::SourceFile;
-pub use nearest::{edits, nearest};
+pub use nearest::{edits, nearest, slip};
+pub use spelling::check_spelling;

@@ -23,6 +23,12 @@ pub fn edits(a: &str, b: &str) -> usize {
     strsim::osa_distance(&a.to_lowercase(), &b.to_lowercase())
 }
 
+/// The known name that `typed` is so like that it is more likely a slip of the keys than another name.
+pub fn slip<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let most = 1 + typed.len() / 12;
+    nearest(typed, known).filter(|near| edits(typed, near) <= most)
+}
+
 #[cfg(test)]
 mod tests {
     use super::nearest;

@@ -6,7 +6,7 @@ use crate::model::{
 };
 use indexmap::IndexSet;
 use runthrough_core::limits::Limit;
-use runthrough_core::{Direction, Flow, ModelKind, Name, Node, NodeKind, Outline, format_name};
+use runthrough_core::{Direction, Flow, ModelKind, Name, Node, NodeKind, Outline, format_name, local_part};
 use runthrough_source::{Diagnostic, SourceFile};
 use rustc_hash::FxHashMap;
 
@@ -34,6 +34,7 @@ impl<'a> Builder<'a> {
             nodes: Vec::new(),
             flows: Vec::new(),
             code: Vec::new(),
+            vocabulary: Vec::new(),
         };
         let model = Choreography { notation, ..Choreography::default() };
         Builder { file, model, outline, block: 0, participants: IndexSet::new(), ids: FxHashMap::default() }
@@ -137,6 +138,10 @@ impl<'a> Builder<'a> {
             let outside = crate::Signature { aliases: Vec::new(), ..message.signature.clone() };
             message.class = *classes.entry(outside).or_insert(index);
         }
+        let signatures = self.model.messages.iter().map(|message| &message.signature);
+        let names = signatures.flat_map(|it| it.message_type.iter().chain(&it.fault).chain(&it.aliases));
+        let names: IndexSet<Name> = names.map(|name| local_part(name).into()).collect();
+        self.outline.vocabulary = names.into_iter().collect();
         self.model.root = root;
         self.model.nodes = self.outline.nodes.len();
         Ok((self.model, self.outline))

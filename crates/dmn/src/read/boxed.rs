@@ -90,7 +90,7 @@ impl<'a> Reader<'a> {
 
     fn literal(&mut self, node: Node<'a, 'a>, outline: &mut Outline) -> Expr {
         let cell = self.cell(node, &|| outline.label.as_ref().unwrap_or(&outline.key).to_string(), false);
-        self.note_calls(&cell, None, outline);
+        self.note_uses(&cell, None, outline);
         match cell.code {
             Code::Empty => Expr::NULL,
             Code::Feel(expression) => {

@@ -89,6 +89,7 @@ impl<'a> Reader<'a> {
             _ if self.unit.vendor == Vendor::Standard => Ok(self.foreign(node, &language)),
             _ => Err((0, format!("Unable to find script engine for expression language '{language}'"))),
         };
+        code.iter().for_each(|code| self.check_names(node, code));
         let what = if code.is_err() { what() } else { String::new() };
         self.compiled(node, &text, &what, code)
     }

@@ -86,6 +86,7 @@ impl<'a> Reader<'a> {
             nodes: Vec::new(),
             flows: Vec::new(),
             code: Vec::new(),
+            vocabulary: Vec::new(),
         }
     }
 

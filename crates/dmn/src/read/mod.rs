@@ -4,6 +4,7 @@ mod boxed;
 mod cells;
 mod elements;
 mod item_definitions;
+mod slips;
 mod tables;
 mod vendor;
 
@@ -12,8 +13,8 @@ use crate::model::Vendor;
 use runthrough_core::{Dialect, ModelId, Name};
 use runthrough_feel::Names;
 use runthrough_source::xml::{self, Node};
-use runthrough_source::{Diagnostic, Severity, SourceFile};
-use rustc_hash::FxHashMap;
+use runthrough_source::{Diagnostic, Severity, SourceFile, check_spelling};
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -33,6 +34,8 @@ struct Unit<'a> {
     names: Names,
     /// Names that any path may use.
     properties: Names,
+    /// The name of everything in the file.
+    declared: FxHashSet<&'a str>,
 }
 
 struct Reader<'a> {
@@ -63,6 +66,7 @@ pub(crate) fn read(files: &[&SourceFile], dialect: Option<Dialect>, first: Model
             diagnostics.push(file.error(root.range().start, message).remedy(remedy));
             continue;
         }
+        diagnostics.extend(check_spelling(file, root, slips::WORDS).err());
         let mut unit = Unit::new(file, root, vendor::vendor(root, dialect));
         unit.types = xml::children(root, "itemDefinition").map(name).zip(&mut types).collect();
         for node in xml::elements(root).filter(|node| elements::is_element(*node)) {
@@ -121,8 +125,21 @@ impl<'a> Unit<'a> {
         };
         let names = root.descendants().filter(is_inner).map(name).collect();
         let properties = root.descendants().filter(|node| node.tag_name().name() == "variable").map(name).collect();
+        let named = root.descendants().filter_map(|node| node.attribute("name").or(node.attribute("iteratorVariable")));
+        let declared = named.collect();
         let (imports, elements, types) = Default::default();
-        Unit { file, path: file.path.as_path().into(), root, vendor, imports, elements, types, names, properties }
+        Unit {
+            file,
+            path: file.path.as_path().into(),
+            root,
+            vendor,
+            imports,
+            elements,
+            types,
+            names,
+            properties,
+            declared,
+        }
     }
 
     fn namespace(&self) -> &'a str {

@@ -119,7 +119,7 @@ impl<'a> Reader<'a> {
         } else {
             self.cell(holder, &|| format!("an input of {}", outline.key), false)
         };
-        self.note_calls(&expression, None, outline);
+        self.note_uses(&expression, None, outline);
         let variable = extension(node, "inputVariable").filter(|_| self.unit.vendor == Vendor::Camunda7);
         let (expression, declared) = match variable {
             // With no value to bind, the cells find the caller's variable of that name, as it is.
@@ -221,7 +221,7 @@ impl<'a> Reader<'a> {
                 self.cell(entry, &what, false)
             });
         }
-        conditions.iter().chain(&conclusions).for_each(|cell| self.note_calls(cell, Some(index), outline));
+        conditions.iter().chain(&conclusions).for_each(|cell| self.note_uses(cell, Some(index), outline));
         outline.nodes.push(runthrough_core::Node {
             id: node.attribute("id").map_or_else(|| format_name!("{}-rule-{}", outline.key, index + 1), Into::into),
             alias: None,
@@ -236,8 +236,13 @@ impl<'a> Reader<'a> {
         Rule { node: index, line: self.line(node), conditions, shortcuts, conclusions, fixed: OnceLock::new() }
     }
 
-    /// Lists the application's code that a cell calls. In FEEL, only Camunda 7 can call any.
-    pub(super) fn note_calls(&self, cell: &Cell, node: Option<u32>, outline: &mut Outline) {
+    /// Lists the variables that a cell reads, and the application's code that it calls. In FEEL, only Camunda 7 can call any.
+    pub(super) fn note_uses(&self, cell: &Cell, node: Option<u32>, outline: &mut Outline) {
+        for name in cell.variables() {
+            if !outline.vocabulary.contains(&name) {
+                outline.vocabulary.push(name);
+            }
+        }
         if self.unit.vendor == Vendor::Camunda7 || !matches!(cell.code, Code::Feel(_) | Code::Tests(_)) {
             let code = |key| runthrough_core::Code { node, kind: CodeKind::Bean, keys: vec![key], needs_mock: true };
             outline.code.extend(cell.calls().into_iter().map(code));

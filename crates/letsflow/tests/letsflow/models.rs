@@ -47,6 +47,8 @@ fn check_finds_likely_mistakes_that_letsflow_accepts() {
         ("<= `50`", "<= 50.5", "LetsFlow 1.5 itself refuses this"),
         ("vars.amount <= `50`", "!vars.amount", "always null"),
         ("{{ vars.reason }}", "{{#vars.reason }}", "syntax error"),
+        ("update: vars.reason", "updte: vars.reason", "`updte` has no effect"),
+        ("submit, if:", "submit, iff:", "`iff` has no effect"),
         ("update: vars.reason", "update: reason", "cannot set `reason`"),
         ("states:", "states:\n  '*': {on: stop, goto: (x)}", "does not end the process"),
     ] {

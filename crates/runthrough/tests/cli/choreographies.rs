@@ -214,6 +214,13 @@ fn faulty_scenarios_are_errors_with_their_position() {
             "2:",
             "`errorExpected` is `yes`",
         ),
+        (savara(&[&ask.replace("role=", r#"errorExpectd="true" role="#)]), "2:", "did you mean `errorExpected`?"),
+        (savara(&[&event("SendEvent", ASK, r#"<parameter valeu="b.xml"/>"#)]), "2:", "did you mean `value`?"),
+        (savara(&[&ask.replace("role=", r#"sessionId="1" role="#)]), "2:1", "`sessionId` has no effect"),
+        (savara(&[&ask, &event("TimeElapsedEvent", r#"duration="PT1S""#, &ask)]), "3:", "only a group can hold"),
+        (savara(&[&ask, &format!(r#"<role id="x" name="X">{ask}</role>"#)]), "3:", "only a group can hold"),
+        (pi4soa("", &[&object("AssertState", "", &message(0, "ask", ""))]), "2:", "only a group can hold"),
+        (pi4soa(r#"evaluatestate="true""#, &[&message(0, "ask", "")]), "1:", "did you mean `evaluateState`?"),
         (savara(&[]), "1:1", "checks nothing"),
         (pi4soa("", &[&message(7, "ask", "")]), "2:", "refers to `//@participants.7`"),
         (pi4soa("", &[&object("Pause", "", "")]), "2:1", "`Pause` is not a kind of event"),
@@ -281,6 +288,8 @@ fn slips_in_yaml_are_errors_before_anything_runs() {
     for (step, expected) in [
         ("{send: aks, from: Rider}\n{send: offer, from: Shop, rejected: true}", "has no operation `aks`"),
         ("{send: ask, from: Rider, to: Shopp}", "did you mean `Shop`?"),
+        ("{send: hold, from: Bank, fault: Declind, rejected: true}", "did you mean `Declined`?"),
+        ("{send: book, from: Rider, type: Bookng, rejected: true}", "did you mean `Booking`?"),
         ("{receive: ask, from: Rider}", "`receive` needs `to`"),
         ("{send: ask, from: Rider, file: gone.xml}", "there is no file"),
         ("{send: ask, from: Rider, with: '<a>'}", "content cannot be read"),
@@ -302,4 +311,15 @@ fn check_reports_what_cannot_be_realised() {
             && warnings.contains("Rider cannot see the choice `Enough funds?`"),
         "{warnings}"
     );
+}
+
+#[test]
+fn a_slip_in_a_ws_cdl_model_does_not_drop_a_guard_or_a_variable() {
+    for (old, new, expected) in [
+        ("guard=", "gaurd=", "did you mean `guard`?"),
+        ("<receive ", "<recieve ", "did you mean `receive`?"),
+        ("<participate ", r#"<participate relationshipType="RS" "#, "there is no relationshipType `RS`"),
+    ] {
+        Sandbox::new().file("quote.cdl", QUOTE.replace(old, new)).run(&["check"]).exits(1).says(expected);
+    }
 }

@@ -81,6 +81,10 @@ fn a_case_that_cannot_be_read_fails_by_itself() {
     for (bad, words) in [
         (good.replace("resultNode", "resultnode"), "did you mean `resultNode`?"),
         (good.replace(r#"xsi:nil="true"/>"#, r#"xsi:type="xsd:decimal">1,5</value>"#), "cannot read `1,5` as decimal"),
+        (good.replace("</expected>", "</expected><expected/>"), "has one `expected`"),
+        (good.replace("<expected>", "<expected><value>1</value><value>2</value>"), "has a value already"),
+        (good.replace("<testCase>", r#"<testCase type="service">"#), "not a type of `testCase`"),
+        (good.replace("name=", r#"errorResult="yes" name="#), "`errorResult` is `yes`"),
         ("<testCase/>".into(), "checks nothing"),
     ] {
         kit(&format!("{good}{bad}")).run(&["test"]).exits(1).says(words).says("1 passed");
@@ -112,4 +116,28 @@ fn a_camunda_7_function_of_the_application_is_mocked_as_a_bean() {
     let sandbox = Sandbox::new().file("m.dmn", model).file("s.test.yaml", suite);
     sandbox.run(&["test"]).exits(1).says("`score` is not built in");
     sandbox.file("s.test.yaml", format!("{suite}beans: {{score: 7}}")).run(&["test"]).exits(0);
+}
+
+#[test]
+fn a_misspelt_input_is_an_error_but_an_unread_one_is_not() {
+    let run = |input: &str| {
+        let suite =
+            format!("scenarios: [{{name: s, steps: [{{decide: Instalment, with: {{{input}: 1}}, result: null}}]}}]");
+        Sandbox::new().file("loan.dmn", loan("loan.dmn")).file("s.test.yaml", suite).run(&["test"])
+    };
+    run("Lona").exits(2).says("no decision reads `Lona`").says("did you mean `Loan`?");
+    run("colour").exits(0);
+}
+
+#[test]
+fn check_reports_misspelt_names_in_the_xml_and_in_feel() {
+    for (old, new, code, expected) in [
+        ("hitPolicy", "hitpolicy", 1, "did you mean `hitPolicy`?"),
+        ("literalExpression", "literalExpresion", 1, "did you mean `literalExpression`?"),
+        ("<text>true</text>", "<txt>true</txt>", 1, "did you mean `text`?"),
+        ("round half up", "round haf up", 0, "there is no function `round haf up`"),
+        ("/ Monthly income", "/ Monthly incme", 0, "did you mean `Monthly income`?"),
+    ] {
+        Sandbox::new().file("loan.dmn", loan("loan.dmn").replace(old, new)).run(&["check"]).exits(code).says(expected);
+    }
 }

@@ -200,5 +200,10 @@ fn a_suite_finds_the_model_and_holds_each_action_to_account() {
     run("{do: end, as: boss, rejected: true}").exits(1).says("went through");
     run("{do: ende, rejected: true}").exits(2).says("did you mean `end`?");
     run("{do: end, as: bos, rejected: true}").exits(2).says("no model has an actor `bos`");
+    for actor in ["admin", "boss1", "'service:bott'"] {
+        run(&format!("{{do: end, as: {actor}, rejected: true}}")).exits(2).says("no model has an actor");
+    }
+    run("{do: end, as: 'service:other', rejected: true}").exits(0);
+    run("{user: bos}, {do: end, rejected: true}").exits(1).says("no model has an actor `bos`");
     run("{expect: {predicted: [late]}}").exits(1).says("other states are predicted");
 }

@@ -1,8 +1,8 @@
 //! Finds the choreography that a script's messages belong to, and checks their names against it.
 
 use crate::{Action, MessageStep, Place, Script, Step, suggestion};
-use runthrough_core::{Catalog, ModelId, ModelKind, Name, NodeKind, Outline};
-use runthrough_source::Diagnostic;
+use runthrough_core::{Catalog, ModelId, ModelKind, Name, NodeKind, Outline, local_part};
+use runthrough_source::{Diagnostic, slip};
 use rustc_hash::FxHashSet;
 
 /// Sets up the script's conversation if it has messages, and returns their faults.
@@ -29,7 +29,7 @@ pub(super) fn resolve(script: &mut Script, catalog: &Catalog) -> Vec<Diagnostic>
     };
     let file = &catalog[best.model].file;
     let rival = fits.iter().find(|fit| fit.misses() == best.misses() && catalog[fit.model].file != *file);
-    let errors = match rival.filter(|_| started.is_empty() && best.participants.is_empty()) {
+    let mut errors = match rival.filter(|_| started.is_empty() && best.participants.is_empty()) {
         Some(rival) => {
             let message =
                 format!("the messages fit both {} and {}", file.display(), catalog[rival.model].file.display());
@@ -37,9 +37,28 @@ pub(super) fn resolve(script: &mut Script, catalog: &Catalog) -> Vec<Diagnostic>
         }
         None => best.participants.iter().chain(best.operations.iter().filter(|_| !is_recorded)).cloned().collect(),
     };
+    if !is_recorded {
+        misspelt_refusals(&script.steps, &catalog[best.model], &mut errors);
+    }
     script.conversation.get_or_insert_default().model = started.is_empty().then_some(best.model);
     script.keep_going = true;
     errors
+}
+
+/// A misspelt fault or type is always refused, so a step that expects a refusal would pass for the wrong reason.
+fn misspelt_refusals(steps: &[Step], outline: &Outline, errors: &mut Vec<Diagnostic>) {
+    let known = || outline.vocabulary.iter().map(Name::as_str);
+    for step in steps {
+        if let (Action::Exchange(message), Some(_)) = (&step.action, &step.rejected) {
+            for name in message.event.fault.iter().chain(&message.event.message_type).map(|name| local_part(name)) {
+                if let Some(meant) = slip(name, known()).filter(|_| known().all(|known| known != name)) {
+                    let error = step.place.error(format!("{} has no fault or type `{name}`", outline.file.display()));
+                    errors.push(error.remedy(format!("did you mean `{meant}`?")));
+                }
+            }
+        }
+        [&step.before[..], step.inner(), &step.after].into_iter().for_each(|it| misspelt_refusals(it, outline, errors));
+    }
 }
 
 fn collect<'s>(steps: &'s [Step], messages: &mut Vec<(&'s Place, &'s MessageStep)>, started: &mut Vec<ModelId>) {

@@ -3,7 +3,7 @@
 use super::Names;
 use crate::{Action, Deed, Place, Suite, suggestion};
 use runthrough_core::{Catalog, ModelKind};
-use runthrough_source::Diagnostic;
+use runthrough_source::{Diagnostic, slip};
 use std::path::Path;
 
 pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
@@ -43,15 +43,22 @@ impl Names<'_> {
             let remedy = suggestion(name, actions(self.catalog), "actions");
             return Err(place.error(format!("no state machine has a transition on `{name}`")).remedy(remedy));
         }
-        let stem = |actor: &str| actor.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned();
-        let is_known = |actor: &&str| {
-            *actor == "actor" || actor.starts_with("service:") || [actor, &*stem(actor)].into_iter().any(self.mentions)
-        };
-        match actor.filter(|actor| !is_known(actor)) {
-            Some(actor) => Err(place
-                .error(format!("no model has an actor `{actor}`"))
-                .remedy("write an actor's key, or service:NAME")),
+        match actor.and_then(|actor| unknown_party(self.catalog, actor)) {
+            Some((message, remedy)) => Err(place.error(message).remedy(remedy)),
             None => Ok(()),
         }
     }
+}
+
+/// A message and its remedy, if no state machine has this actor. Any service may try an action, unless it looks misspelt.
+pub(crate) fn unknown_party(catalog: &Catalog, party: &str) -> Option<(String, String)> {
+    let machines = catalog.models.iter().filter(|outline| outline.kind == ModelKind::StateMachine);
+    let mut known: Vec<&str> = machines.flat_map(|outline| &outline.vocabulary).map(|name| name.as_str()).collect();
+    known.sort_unstable();
+    let stem = party.trim_end_matches(|c: char| c.is_ascii_digit());
+    let fits = |entry: &&str| *entry == party || stem != party && entry.strip_suffix('*') == Some(stem);
+    if known.iter().any(fits) || party.starts_with("service:") && slip(party, known.iter().copied()).is_none() {
+        return None;
+    }
+    Some((format!("no model has an actor `{party}`"), suggestion(party, known, "actors that `as` can name")))
 }

@@ -1,11 +1,12 @@
 //! Ties a suite's names to its models, so that a misspelt one is an error before anything runs.
 
+mod decision;
 mod exchange;
 mod machine;
 mod names;
 
 pub use machine::confine;
-pub(crate) use machine::is_same_file;
+pub(crate) use machine::{is_same_file, unknown_party};
 pub use names::Names;
 
 use crate::{Action, Check, Expectation, NodeRef, Opening, Place, Script, Step, Suite, distinct, suggestion};
@@ -79,6 +80,10 @@ impl Resolver<'_> {
             self.actor(step);
             if let Action::Do(name, _) = &step.action {
                 self.errors.extend(self.names.machine_action(name, step.actor.as_deref(), &step.place).err());
+            }
+            if let Action::Decide { .. } = step.action {
+                let inputs = step.data.iter().map(|(name, _)| self.names.decision_input(name, &step.place));
+                self.errors.extend(inputs.filter_map(Result::err));
             }
             self.steps(&mut step.before);
             let activity = self.action(&mut step.action, &step.place).unwrap_or_else(|error| {

@@ -237,7 +237,7 @@ impl<'a> Names<'a> {
 
 /// Whether a name is so like a known one that it is more likely a slip of the keys than another name.
 pub(super) fn is_slip(name: &str, known: &[&str]) -> bool {
-    nearest(name, known.iter().copied()).is_some_and(|near| runthrough_source::edits(name, near) <= 1 + name.len() / 12)
+    runthrough_source::slip(name, known.iter().copied()).is_some()
 }
 
 /// Modellers break labels into lines.

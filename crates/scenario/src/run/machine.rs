@@ -3,7 +3,7 @@
 use super::check::claims;
 use super::pause::Need;
 use super::{Ran, Run};
-use crate::resolve::is_same_file;
+use crate::resolve::{is_same_file, unknown_party};
 use crate::{Claim, Deed, Failure, NodeRef, Place, Play, Step, listed};
 use runthrough_core::{
     Command, Delivery, Entry, Fault, FaultKind, Given, InstanceId, ModelId, Name, NodeId, Outcome, Value, Vars, Verb,
@@ -17,6 +17,10 @@ impl<'s> Run<'s, '_> {
         let (to, response) = (self.instance()?, response.map(|given| self.value(given)).transpose()?);
         let action = Delivery::Action { to, name: name.clone(), user: Vars::new(), response };
         let command = self.command(step, Verb::Deliver(action))?;
+        // The actor may be the default one, or that of an enclosing step.
+        if let Some((message, remedy)) = unknown_party(self.catalog, command.actor.as_deref().unwrap_or("actor")) {
+            return Err(self.fault(Fault::new(FaultKind::Misuse, message).remedy(remedy)));
+        }
         self.issue(step, &command, ahead)
     }
 

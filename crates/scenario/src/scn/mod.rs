@@ -14,7 +14,7 @@ use crate::{
 use runthrough_core::limits::Limit;
 use runthrough_core::{Exchange, Given, Name, Period, Value, format_name};
 use runthrough_source::xml::{self, Node};
-use runthrough_source::{Diagnostic, SourceFile, xmi};
+use runthrough_source::{Diagnostic, SourceFile, check_spelling, xmi};
 use rustc_hash::FxHashMap;
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
@@ -26,6 +26,12 @@ static NESTING: Limit = Limit::new("RUNTHROUGH_MAX_EVENT_NESTING", 200);
 
 /// Reading stops after this many faults.
 const MOST_ERRORS: usize = 50;
+
+/// The attributes of both formats. Their elements are checked where they stand.
+const WORDS: &str = "author causeException causesException channelId choreographyDescriptionURL direction duration
+    elapsedTime errorExpected evaluateState faultName group groupName id instance isRequest messageType name
+    operationName participant participants region regionName role scenario Scenario scenarioURL serviceType sessionId
+    source target timeElapsed type url value valueURL";
 
 type Read<T> = Result<T, Diagnostic>;
 
@@ -112,6 +118,7 @@ impl<'a> Document<'a> {
     }
 
     fn dialect(&'a self, root: Node<'a, 'a>) -> Read<Box<dyn Dialect<'a> + 'a>> {
+        check_spelling(self.file, root, WORDS)?;
         match root.tag_name().name() {
             "Scenario" => Ok(Box::new(pi4soa::Pi4soa::new(self, root)?)),
             "scenario" => Ok(Box::new(savara::Savara::new(self, root)?)),
@@ -130,6 +137,7 @@ impl<'a> Document<'a> {
         others: &[&str],
     ) -> Read<Vec<Node<'a, 'a>>> {
         let (events, rest): (Vec<_>, Vec<_>) = xml::elements(parent).partition(|child| is_event(*child));
+        rest.iter().try_for_each(|other| self.holds_no_events(*other))?;
         match rest.into_iter().find(|child| !others.contains(&child.tag_name().name())) {
             Some(stray) => Err(self
                 .place(stray)
@@ -137,6 +145,13 @@ impl<'a> Document<'a> {
                 .remedy(format!("beside events, it may hold {}", others.join(", ")))),
             None => Ok(events),
         }
+    }
+
+    fn holds_no_events(&self, node: Node<'a, 'a>) -> Read<()> {
+        let is_event = |inner: &Node| matches!(inner.tag_name().name(), "event" | "events" | "scenarioObjects");
+        node.descendants().skip(1).find(is_event).map_or(Ok(()), |inner| {
+            Err(self.place(inner).error("only a group can hold events").remedy("move this one out, or into a group"))
+        })
     }
 
     fn unknown_kind(&self, node: Node<'_, '_>, kinds: &[&str]) -> Diagnostic {
@@ -245,7 +260,11 @@ impl Reader<'_> {
         let place = document.place(node);
         self.count(1, &place)?;
         let group = |name: Name, steps| (Action::Group { name: name.clone(), steps }, Some(name));
-        let (action, title) = match dialect.event(node)? {
+        let event = dialect.event(node)?;
+        if !matches!(event, Event::Group { .. }) {
+            document.holds_no_events(node)?;
+        }
+        let (action, title) = match event {
             Event::Message { event, participant, content } => {
                 let content = Given::Value(match content {
                     Content::None => Value::Null,

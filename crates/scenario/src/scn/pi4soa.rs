@@ -5,7 +5,7 @@ use super::{Content, Dialect, Document, Event, Read, any_attribute};
 use crate::Place;
 use runthrough_core::{Direction, Exchange, Name};
 use runthrough_source::xmi::{self, References};
-use runthrough_source::xml::{self, Node};
+use runthrough_source::xml::Node;
 use rustc_hash::FxHashMap;
 
 const KINDS: &[&str] = &["MessageEvent", "EventGroup", "Import", "TimeElapsedEvent", "AssertState", "RecordState"];
@@ -53,12 +53,6 @@ impl<'a> Pi4soa<'a> {
             (None, Some(location)) => Content::At(location, node),
             (None, None) => Content::None,
         };
-        if let Some(child) = xml::elements(node).find(|child| xmi::kind(*child).is_some()) {
-            return Err(document
-                .place(child)
-                .error("a message cannot hold other events")
-                .remedy("put them in a group"));
-        }
         let event = Exchange {
             direction,
             participant: document.required(participant, &["type"])?.into(),

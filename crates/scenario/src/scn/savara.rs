@@ -8,6 +8,7 @@ use runthrough_source::xml::{self, Node};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 const KINDS: &[&str] = &["SendEvent", "ReceiveEvent", "Group", "Import", "TimeElapsedEvent"];
+const PI4SOA_ONLY: &[&str] = &["direction", "isRequest", "messageType", "value", "valueURL", "sessionId", "channelId"];
 
 pub(super) struct Savara<'a> {
     document: &'a Document<'a>,
@@ -51,6 +52,10 @@ impl<'a> Savara<'a> {
                 None => error.remedy("add the role, or mend the reference"),
             }
         })?;
+        if let Some(name) = PI4SOA_ONLY.iter().find(|name| xmi::attribute(node, name).is_some()) {
+            let error = document.place(node).error(format!("`{name}` has no effect in Savara's format"));
+            return Err(error.remedy("give type and content in a `parameter`, or write the scenario in YAML"));
+        }
         let parameters = document.events(node, |child| child.tag_name().name() == "parameter", &["description"])?;
         if let Some(second) = parameters.get(1) {
             return Err(document

@@ -7,7 +7,7 @@ use crate::{Action, Place, Ref, Rejection, Scenario, Script, Step, Suite, Test};
 use models::Models;
 use runthrough_core::{Given, Matcher, Name, Value, Vars, format_name};
 use runthrough_source::xml::{self, Node};
-use runthrough_source::{Diagnostic, SourceFile, nearest};
+use runthrough_source::{Diagnostic, SourceFile, nearest, xmi};
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
@@ -93,6 +93,10 @@ impl Reader<'_> {
 
     fn script(&self, case: Node<'_, '_>) -> Result<Script, Diagnostic> {
         self.only(case, &["description", "inputNode", "resultNode"])?;
+        if let Some(kind) = case.attribute("type").filter(|it| !matches!(*it, "decision" | "bkm" | "decisionService")) {
+            let error = self.place(case).error(format!("`{kind}` is not a type of `testCase`"));
+            return Err(error.remedy("use decision, bkm or decisionService"));
+        }
         let mut inputs = Vars::new();
         for input in xml::children(case, "inputNode") {
             let (name, value) = (self.name(input, "name")?, self.value(input)?);
@@ -102,6 +106,9 @@ impl Reader<'_> {
         let mut script = Script { keep_going: true, ..Script::new(Vec::new()) };
         for result in xml::children(case, "resultNode") {
             self.only(result, &["expected", "computed"])?;
+            if let Some(second) = xml::children(result, "expected").nth(1) {
+                return Err(self.place(second).error("a `resultNode` has one `expected`").remedy("remove one"));
+            }
             let name = self.name(result, "name")?;
             let invoked = case
                 .attribute("invocableName")
@@ -110,7 +117,7 @@ impl Reader<'_> {
             if target.is_external {
                 script.skip = Some("unsupported: it calls an external function, which needs a JVM".into());
             }
-            let is_error = matches!(result.attribute("errorResult"), Some("true" | "1"));
+            let is_error = xmi::flag(self.file, result, "errorResult")?.unwrap_or(false);
             let expected = match xml::child(result, "expected") {
                 _ if is_error => Value::Null,
                 Some(expected) => self.value(expected)?,

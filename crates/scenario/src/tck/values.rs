@@ -34,6 +34,11 @@ impl Reader<'_> {
     /// The content of an `inputNode`, `expected`, `component` or `item`.
     pub(super) fn value(&self, node: Node<'_, '_>) -> Result<Value, Diagnostic> {
         self.only(node, &["value", "component", "list"])?;
+        let parts = ["value", "list"].into_iter().flat_map(|tag| xml::children(node, tag)).filter(|it| !is_nil(*it));
+        if let Some(second) = parts.chain(xml::child(node, "component")).nth(1) {
+            let error = self.place(second).error(format!("this `{}` has a value already", node.tag_name().name()));
+            return Err(error.remedy("give one `value`, one `list`, or components"));
+        }
         match (xml::child(node, "value"), xml::child(node, "list")) {
             _ if is_nil(node) => Ok(Value::Null),
             (Some(inner), _) | (_, Some(inner)) if is_nil(inner) => Ok(Value::Null),

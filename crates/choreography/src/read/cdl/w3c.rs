@@ -10,7 +10,7 @@ use crate::read::{error, expanded, namespaces_at};
 use crate::xpath::Query;
 use runthrough_core::{Name, local_part};
 use runthrough_source::xml::{self, Node};
-use runthrough_source::{Diagnostic, SourceFile, nearest, xmi};
+use runthrough_source::{Diagnostic, SourceFile, check_spelling, nearest, xmi};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
@@ -24,6 +24,16 @@ const NOT_ACTIVITIES: &[&str] = &[
     "exceptionBlock",
     "finalizerBlock",
 ];
+
+/// The elements and attributes of the standard and its drafts.
+const WORDS: &str = "action align assign behavior bind block causeException channel channelType channelVariable choice
+    choreography choreographyInstanceId choreographyName complete coordination copy element exceptionBlock exchange
+    expression faultName finalize finalizerBlock finalizerName free fromRole fromRoleTypeRecordRef fromRoleTypeRef guard
+    identity informationType initiate interaction interface isolation mutable name new noAction operation package
+    parallel part participant participantType participate passing perform query receive record recordReference reference
+    relationship relationshipType repeat role roleType roleTypes root send sequence silent silentAction source target
+    this time-to-complete timeout toRole toRoleTypeRecordRef toRoleTypeRef token tokenLocator tokenName type typeRef usage
+    variable variableDefinitions when workunit";
 
 type Read<T> = Result<T, Diagnostic>;
 
@@ -40,6 +50,7 @@ struct Reader<'a> {
 }
 
 pub fn read_w3c<'a>(file: &'a SourceFile, root: Node<'a, 'a>) -> Read<Package> {
+    check_spelling(file, root, WORDS)?;
     let package = Package {
         name: super::name(root, "name").unwrap_or_else(|| "choreography".into()),
         offset: root.range().start,
@@ -275,6 +286,9 @@ impl<'a> Reader<'a> {
             error(self.file, node, "the interaction has no `participate`")
                 .remedy("add one, with fromRoleTypeRef and toRoleTypeRef")
         })?;
+        if xmi::attribute(participate, "relationshipType").is_some() {
+            self.declared(participate, "relationshipType", "relationshipType")?;
+        }
         // Drafts of the standard have `fromRole` and `toRole`.
         let player = |side: &str| {
             let draft = Some(format!("{side}Role")).filter(|draft| participate.has_attribute(draft.as_str()));

@@ -1,0 +1,26 @@
+//! Checks the inputs that a step gives to a decision.
+
+use super::Names;
+use crate::Place;
+use runthrough_core::ModelKind;
+use runthrough_source::{Diagnostic, slip};
+
+impl Names<'_> {
+    /// A misspelt input leaves the real one null, so a default rule or an empty result would pass for the wrong reason.
+    /// Inputs that merely go unread are fine, since several decisions may share one set of variables.
+    pub(super) fn decision_input(&self, name: &str, place: &Place) -> Result<(), Diagnostic> {
+        let decisions = self.catalog.models.iter().filter(|outline| outline.kind == ModelKind::Decision);
+        let known = decisions.flat_map(|outline| &outline.vocabulary).map(|name| name.as_str());
+        if known.clone().any(|known| known == name) {
+            return Ok(());
+        }
+        let is_sibling =
+            |other: &str| name.trim_end_matches(char::is_numeric) == other.trim_end_matches(char::is_numeric);
+        match slip(name, known).filter(|meant| name.len() > 2 && !is_sibling(meant) && !(self.mentions)(name)) {
+            Some(meant) => {
+                Err(place.error(format!("no decision reads `{name}`")).remedy(format!("did you mean `{meant}`?")))
+            }
+            None => Ok(()),
+        }
+    }
+}
