@@ -84,6 +84,12 @@ fn no_slip_lets_a_test_pass_with_steps_missing() {
         (&after, "Scenario: s", "Test case: s", 3),
         (&whole, "Background:", "Backgrond:", 2),
         (&whole, "Scenario: s", "Senario: s", 5),
+        (&whole, "Scenario: s", "Scenario: r\nScenaro: s", 6),
+        (&whole, "Scenario: s", "Scenario: r\ngiven all is well\nScenario: s", 6),
+        (&whole, "Scenario: s", "Scenario: r\nWen 2 days pas\nScenario: s", 6),
+        (&whole, "Scenario: s", "Scenario: r\nGegeben seien nothing is skipped\nScenario: s", 6),
+        (&whole, "\"put\"\n", "\"put\" with:\n| a | 1\n", 7),
+        (&whole, "\"put\"\n", "\"put\" with:\n```\n1\n``` Then the process ended\n", 9),
         (&whole, "When ", "Wen ", 6),
         (&whole, "When ", "when ", 6),
         (&whole, "When ", "When", 6),
@@ -97,6 +103,18 @@ fn no_slip_lets_a_test_pass_with_steps_missing() {
         let outcome = project("").file("features/f.feature", text.replace(old, new)).run(&["test"]);
         assert_ne!(outcome.says(&format!("f.feature:{line}:")).code, 0, "{new}");
     }
+}
+
+#[test]
+fn prose_below_a_scenario_and_a_comment_after_a_row_are_no_slips() {
+    let text = "Scenario: a\nRole: clerk\n* \"A\" does \"put\" with:\n| a | # one\nScenario: b\nTo be written.";
+    project(text).run(&["test"]).exits(0).says("2 passed");
+}
+
+#[test]
+fn a_placeholder_without_a_column_gets_a_warning() {
+    let text = "Scenario Outline: a\n* service \"<servce>\" is not notified\nExamples:\n| service |\n| mail |";
+    project(text).run(&["test"]).says("f.feature:6").says("no column `servce`");
 }
 
 #[test]

@@ -5,8 +5,8 @@ use super::parse::{Argument, Line, Row, Section};
 use super::prose;
 use runthrough_core::Name;
 use runthrough_core::limits::Limit;
-use runthrough_source::Diagnostic;
 use runthrough_source::yaml::Position;
+use runthrough_source::{Diagnostic, Severity};
 use std::path::Path;
 
 /// Backgrounds and example rows multiply a short file's steps.
@@ -67,11 +67,16 @@ pub fn cases(
         if tables.is_empty() {
             add(section.at, &[], &[], &[])?;
         }
-        let warning = |at, message| error(at, message).severity(runthrough_source::Severity::Warning);
+        let warning = |at, message| error(at, message).severity(Severity::Warning);
         for table in tables {
             match &table.rows[..] {
                 [] | [_] => warnings.push(warning(table.at, "these examples have no rows, so nothing runs for them")),
                 [header, rows @ ..] => {
+                    for line in &section.steps {
+                        let unfilled = placeholders(&line.text).find(|name| !header.cells.iter().any(|it| it == name));
+                        let message = unfilled.map(|name| format!("the examples have no column `{name}`"));
+                        warnings.extend(message.map(|it| error(line.at, &it).severity(Severity::Warning)));
+                    }
                     rows.iter().try_for_each(|row| add(row.at, &table.tags, &header.cells, &row.cells))?
                 }
             }
@@ -81,6 +86,12 @@ pub fn cases(
         }
     }
     Ok(cases)
+}
+
+/// Those that are a whole quoted text, which markup hardly is.
+fn placeholders(text: &str) -> impl Iterator<Item = &str> {
+    let names = text.split('"').filter_map(|part| part.strip_prefix('<')?.strip_suffix('>'));
+    names.filter(|name| !name.contains(['<', '>', '/']))
 }
 
 fn length(line: &Line) -> usize {

@@ -205,6 +205,9 @@ impl<'a> Parser<'a> {
                 (c, next) => cell.extend([c].into_iter().chain(next)),
             }
         }
+        if !cell.trim().is_empty() && !cell.trim_start().starts_with('#') {
+            return Err(self.error(at, "this row's last cell is not closed").remedy("end each cell with |"));
+        }
         if rows.first().is_some_and(|first| first.cells.len() != cells.len()) {
             let message = format!("this row has {} cells, but the first has {}", cells.len(), rows[0].cells.len());
             return Err(self.error(at, message).remedy("end each cell with |, and write \\| for a bar inside one"));
@@ -217,8 +220,14 @@ impl<'a> Parser<'a> {
     fn doc_string(&mut self, at: Position, quotes: &str) -> Result<String, Diagnostic> {
         let escaped: String = quotes.chars().flat_map(|quote| ['\\', quote]).collect();
         let mut lines = Vec::new();
-        for (_, line) in &mut self.lines {
-            if line.trim_start().starts_with(quotes) {
+        while let Some((number, line)) = self.lines.next() {
+            if let Some(rest) = line.trim_start().strip_prefix(quotes) {
+                let rest = rest.trim_start_matches(['"', '`']).trim();
+                if !rest.is_empty() && !rest.starts_with('#') {
+                    let message = format!("this ends the doc string of line {}, so the rest would be lost", at.line);
+                    let error = self.error(Position { line: number, column: 1 }, message);
+                    return Err(error.remedy(format!("put each {quotes} on a line of its own")));
+                }
                 return Ok(lines.join("\n"));
             }
             let blanks = line.chars().take(at.column as usize - 1).take_while(|c| c.is_whitespace());

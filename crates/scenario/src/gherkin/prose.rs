@@ -4,11 +4,15 @@
 use super::keywords::{Heading, Keywords};
 use super::parse::Section;
 use super::{machine, process};
-use runthrough_source::Diagnostic;
+use runthrough_source::{Diagnostic, edits};
 use std::path::Path;
 
 fn is_sentence(text: &str) -> bool {
     machine::SENTENCES.find(text).is_some() || process::SENTENCES.find(text).is_some()
+}
+
+fn is_like_a_sentence(text: &str) -> bool {
+    machine::SENTENCES.nearest(text).or_else(|| process::SENTENCES.nearest(text)).is_some()
 }
 
 pub fn lost_step(file: &Path, section: &Section, keywords: &Keywords) -> Option<Diagnostic> {
@@ -22,8 +26,15 @@ pub fn lost_step(file: &Path, section: &Section, keywords: &Keywords) -> Option<
         // Prose may begin with such a word too, so there must be steps at stake.
         let before_steps =
             lines.get(index + 1).map_or(!section.steps.is_empty(), |next| keywords.step(next.1).is_some());
-        if let Some(near) = keywords.near_heading(text).filter(|_| before_steps && !takes_steps) {
-            let error = error("is no heading, so the steps below it would not run");
+        // Below a scenario, a line such as `Role: clerk` is prose.
+        let is_scenario = |near: &str| {
+            keywords.heading(&format!("{near}:")).any(|(heading, _)| heading == Heading::Scenario)
+                && text.split_once(':').is_some_and(|(word, _)| edits(word.trim(), near) <= 1)
+        };
+        if let Some(near) =
+            keywords.near_heading(text).filter(|near| before_steps && (!takes_steps || is_scenario(near)))
+        {
+            let error = error("is no heading, so the steps below it would not run by themselves");
             return Some(error.remedy(format!("did you mean `{near}:`?")));
         }
         if keywords.step(text).is_some_and(is_sentence) {
@@ -32,10 +43,15 @@ pub fn lost_step(file: &Path, section: &Section, keywords: &Keywords) -> Option<
         }
         let (first, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
         let (near, rest) = (keywords.near_step(first), rest.trim_start());
-        let resembles =
-            || rest.contains('"') && machine::SENTENCES.nearest(rest).or(process::SENTENCES.nearest(rest)).is_some();
+        let resembles = || rest.contains('"') && is_like_a_sentence(rest);
         let glued = || text.char_indices().take(12).any(|(at, _)| is_sentence(&text[at..]));
+        // Where no step is left, less doubt is needed.
+        let is_all_there_is = || {
+            near.is_some_and(|near| edits(first, near) == 0 || edits(first, near) == 1 && is_like_a_sentence(rest))
+                || text.match_indices(' ').take(4).any(|(at, _)| is_sentence(text[at..].trim_start()))
+        };
         let lost = match takes_steps {
+            true if section.steps.is_empty() && is_all_there_is() => true,
             true => is_sentence(rest) || glued() || near.is_some() && resembles(),
             false => near.is_some() && is_sentence(rest),
         };
