@@ -89,6 +89,7 @@ impl Platform for Bound {
                 implementation,
                 unclaimed: Vec::new(),
                 is_used: false,
+                is_passed_over: false,
                 has_deviated: false,
             });
         }
@@ -113,6 +114,8 @@ struct Player<'a> {
     /// What it has sent and the scenario has yet to list, each with the model's objection to it.
     unclaimed: Vec<(Sent, Option<String>)>,
     is_used: bool,
+    /// Its participant has had an event that went to no implementation.
+    is_passed_over: bool,
     /// It is off the script, so waiting long for it is of no use.
     has_deviated: bool,
 }
@@ -229,7 +232,10 @@ impl Stage<'_> {
         let plays = |player: &&mut Player<'_>| {
             player.participant == participant && (player.instance.is_none() || *player.instance == event.instance)
         };
-        let Some(player) = self.players.iter_mut().find(plays) else { return Ok(()) };
+        let Some(player) = self.players.iter_mut().find(plays) else {
+            self.players.iter_mut().for_each(|player| player.is_passed_over |= player.participant == participant);
+            return Ok(());
+        };
         let session = Session { within, instance: event.instance.clone(), number };
         let accepted = Accepted { event, signature, session, all: &self.all };
         player.is_used = true;
@@ -262,7 +268,16 @@ impl Engine for Stage<'_> {
             _ => Ok(()),
         };
         // The scenario's monitors go on as it is written, so that each later event has a verdict of its own.
-        let outcome = self.scripted.apply(command, trace)?;
+        let mut outcome = self.scripted.apply(command, trace)?;
+        if let (Verb::Deliver(Delivery::Silence { .. }), Outcome::Done(Some(Value::List(open)))) =
+            (&command.verb, &outcome)
+        {
+            let idle = self.players.iter().filter(|player| player.is_passed_over && !player.is_used).map(|player| {
+                let (name, instance) = (player.participant, player.instance.as_deref().unwrap_or_default());
+                Value::from(format!("no event names {name}#{instance}, so its implementation was not tested"))
+            });
+            outcome = Outcome::Done(Some(Value::list(open.iter().cloned().chain(idle))));
+        }
         played.map(|()| outcome)
     }
 

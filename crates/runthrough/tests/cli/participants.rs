@@ -334,3 +334,11 @@ fn a_process_may_speak_first_and_catch_its_response_later() {
     run("").exits(0);
     run(", fault: NoDeposit").exits(1).says("does not wait for this message").says("named NoDeposit or Apology");
 }
+
+#[test]
+fn a_bound_instance_that_the_scenario_never_names_gets_a_warning() {
+    let sandbox = project("", "\n  - {receive: book, to: Shop#South}")
+        .file("shop.bpmn", include_str!("../../../../examples/hire/shop.bpmn"))
+        .file("runthrough.toml", "[participants.'Shop#North']\nprocess = 'shop.bpmn'");
+    sandbox.run(&["test"]).exits(0).says("no event names Shop#North");
+}
