@@ -51,6 +51,8 @@ pub struct NodeFacts {
     /// As the model spells it, for a worker's task.
     pub topic: Option<String>,
     pub is_triggerable: bool,
+    /// Flowable's service task that starts a case.
+    pub calls_case: bool,
     pub is_repeated: bool,
     pub is_for_compensation: bool,
     pub has_form: bool,
@@ -121,7 +123,10 @@ fn of_outline(outline: &Outline) -> ModelFacts {
         // The second is Flowable's name for a flow without an id.
         flow_ids.extend([(flow.id.clone(), index), (format!("_flow_{source}__{target}").into(), index)]);
     }
-    let node_ids = outline.nodes.iter().map(|node| node.id.clone()).zip(0..).collect();
+    // Servers know a plan item by its own id and by its definition's.
+    let aliases = (0..).zip(&outline.nodes).filter(|_| outline.kind == ModelKind::Case);
+    let aliases = aliases.filter_map(|(index, node)| Some((node.alias.clone()?, index)));
+    let node_ids = aliases.chain(outline.nodes.iter().map(|node| node.id.clone()).zip(0..)).collect();
     ModelFacts { nodes, node_ids, flow_ids, ..ModelFacts::default() }
 }
 
@@ -134,13 +139,14 @@ fn read_model(reading: &mut Reading<'_>, model: Node<'_, '_>, outline: &Outline,
         facts.reads_user |= code.any(|code| code.contains("authenticatedUserId") || code.contains("currentUser"));
         facts.has_jobs |=
             element.attributes().any(|it| it.name().to_lowercase().contains("async") && it.value() != "false");
-        facts.has_jobs |= tag == "timerEventDefinition";
+        facts.has_jobs |= matches!(tag, "timerEventDefinition" | "timerEventListener");
+        facts.reads_user |= element.attributes().any(|it| it.name() == "initiatorVariableName");
         facts.has_conditions |= tag == "conditionalEventDefinition";
         if matches!(tag, "script" | "text") || element.has_attribute("language") {
             facts.scripts.push_str(&text);
         }
         let index = element.attribute("id").and_then(|id| facts.node_ids.get(id)).filter(|_| element != model);
-        if let Some(&index) = index.filter(|_| outline.kind == ModelKind::Process) {
+        if let Some(&index) = index.filter(|_| outline.kind != ModelKind::Decision && tag != "planItem") {
             read_node(reading, element, &mut facts.nodes[index as usize]);
         }
     }
@@ -173,10 +179,11 @@ fn read_node(reading: &mut Reading<'_>, element: Node<'_, '_>, node: &mut NodeFa
     });
     let listeners = reading.extensions(element, "taskListener");
     let timer = [element].into_iter().chain(listeners).find_map(|it| xml::child(it, "timerEventDefinition"));
-    node.timer = timer.and_then(|it| xml::elements(it).find(|it| it.tag_name().name().starts_with("time"))).map(|it| {
+    let timer = timer.and_then(|it| xml::elements(it).find(|it| it.tag_name().name().starts_with("time")));
+    node.timer = timer.or(xml::child(element, "timerExpression")).map(|it| {
         let text = content(it).unwrap_or_default();
         let is_relative = it.has_tag_name("timeDuration") || CLOCK.is_match(&text);
-        Timer { is_cycle: it.has_tag_name("timeCycle"), is_relative, text }
+        Timer { is_cycle: it.has_tag_name("timeCycle") || text.starts_with('R'), is_relative, text }
     });
     node.is_due_relative =
         reading.attribute(element, "dueDate").is_some_and(|it| it.starts_with('P') || CLOCK.is_match(it));
@@ -189,6 +196,7 @@ fn read_node(reading: &mut Reading<'_>, element: Node<'_, '_>, node: &mut NodeFa
     node.topic =
         reading.attribute(holder(element), "topic").filter(|_| kind.starts_with("external")).map(str::to_owned);
     node.is_triggerable = reading.dialect == Dialect::Flowable && reading.flag(element, "triggerable");
+    node.calls_case = kind == "case";
     node.is_repeated = repetition.is_some();
     node.is_for_compensation = is_set(element, "isForCompensation");
     node.has_form = reading.dialect != Dialect::Flowable || reading.extension(element, "formProperty").is_some();

@@ -3,7 +3,7 @@
 use crate::facts::{is_computed, plain_period};
 use crate::plan::{Obstacle, Plan};
 use crate::{Demands, Live};
-use runthrough_core::{Dialect, Mocks, ModelKind, Moment, NodeId, NodeKind, Stop};
+use runthrough_core::{Dialect, Mocks, ModelKind, Moment, Node, NodeId, NodeKind, Stop};
 
 /// Fails with this reason if the condition holds.
 fn bars(condition: bool, reason: impl Into<Obstacle>) -> Result<(), Obstacle> {
@@ -12,8 +12,7 @@ fn bars(condition: bool, reason: impl Into<Obstacle>) -> Result<(), Obstacle> {
 
 impl Live {
     pub(crate) fn feasible(&self, mocks: &Mocks, stops: &[Stop], demands: &Demands) -> Result<Plan, Obstacle> {
-        let has_cases = self.catalog.models.iter().any(|model| model.kind == ModelKind::Case);
-        bars(has_cases, "cases run only on the embedded engine")?;
+        self.can_drive_cases(demands)?;
         self.keeps_time(demands)?;
         stops.iter().try_for_each(|stop| self.can_pause(*stop, demands))?;
         self.has_calls_for(demands)?;
@@ -24,6 +23,25 @@ impl Live {
             bars(!is_counted, format!("a live engine cannot count the calls of `{key}`"))?;
         }
         Ok(plan)
+    }
+
+    fn is_in_case(&self, node: NodeId) -> bool {
+        self.catalog[node.model].kind == ModelKind::Case
+    }
+
+    fn can_drive_cases(&self, demands: &Demands) -> Result<(), Obstacle> {
+        let is_stage = |node: &NodeId| self.is_in_case(*node) && self.catalog[*node].kind == NodeKind::Scope;
+        let is_plan_model = |node: &NodeId| self.is_in_case(*node) && node.index == 0;
+        bars(demands.left.iter().any(is_plan_model), "a live engine does not tell whether a case was terminated")?;
+        if self.server.dialect() != Dialect::Flowable {
+            return Ok(());
+        }
+        bars(demands.answered.iter().any(is_stage), "Flowable has no call that completes a stage")?;
+        let is_unseen = |(id, node): (NodeId, &Node)| match self.is_in_case(id) {
+            true => id.index == 0 && node.trigger.is_some() && demands.sends_events,
+            false => self.node(id).calls_case,
+        };
+        bars(self.catalog.nodes().any(is_unseen), "Flowable does not tell which case an event or a process started")
     }
 
     fn keeps_time(&self, demands: &Demands) -> Result<(), Obstacle> {
@@ -51,6 +69,7 @@ impl Live {
             let moment = format!("{:?}", stop.moment).to_lowercase();
             bars(condition, format!("a live engine cannot pause {moment} {}: {why}", node.id))
         };
+        cannot(self.is_in_case(stop.node), "it is a plan item")?;
         cannot(!self.is_temporary(), "the model is deployed already")?;
         cannot(demands.expects_refusal, "a pause commits, and the scenario expects a step to be rolled back")?;
         cannot(facts.is_repeated, "it is a multi-instance activity")?;
@@ -99,7 +118,8 @@ impl Live {
         )?;
         let is_unclear = |node: &&NodeId| {
             let facts = self.node(**node);
-            facts.is_repeated || facts.outgoing.is_empty() && kind(node) != NodeKind::EndEvent
+            !self.is_in_case(**node)
+                && (facts.is_repeated || facts.outgoing.is_empty() && kind(node) != NodeKind::EndEvent)
         };
         match demands.left.iter().find(is_unclear) {
             Some(node) => Err(format!("Flowable does not tell whether {} was cancelled", self.catalog[*node].id)),

@@ -6,7 +6,7 @@
 use crate::copy::juel;
 use crate::facts::is_computed;
 use crate::{Demands, Live};
-use runthrough_core::{Code, CodeKind, Dialect, Mocks, ModelId, Name, NodeId, NodeKind, Reply, Turn};
+use runthrough_core::{Code, CodeKind, Dialect, Mocks, ModelId, ModelKind, Name, NodeId, NodeKind, Reply, Turn};
 use rustc_hash::FxHashMap;
 
 #[derive(Default)]
@@ -126,13 +126,22 @@ impl Live {
         let is_watched =
             demands.called.iter().any(|(called, vars)| *vars && (called == key || code.keys.contains(called)));
         let has_mappings = !facts.handover.outputs.is_empty() || !facts.handover.response.is_empty();
-        let inline = self.inline(mock, turns).filter(|_| !is_watched && !has_mappings);
+        let is_in_case = self.catalog[id.model].kind == ModelKind::Case;
+        let inline = self
+            .inline(mock, turns, if is_in_case { "planItemInstance" } else { "execution" })
+            .filter(|_| !is_watched && !has_mappings);
         let fails = turns.iter().any(|turn| matches!(turn.reply, Reply::Fail(_)));
         let way = match inline {
             _ if is_person || facts.topic.is_some() => Way::Answered,
             _ if !self.is_temporary() => return Err(needs_copy(key)),
             _ if node.kind == NodeKind::Scope => {
                 return Err(format!("a live engine cannot mock the sub-process `{key}`"));
+            }
+            _ if is_in_case && self.server.dialect() != Dialect::Flowable => {
+                return Err(format!("Camunda's cases have no task that could take the place of `{key}`"));
+            }
+            None | Some(Way::Inline(_, Some(_))) if is_in_case => {
+                return Err(format!("in a case a live engine can mock `{key}` only with one plain answer"));
             }
             Some(way) => way,
             None if fails && facts.attempts.is_none() || demands.expects_refusal && turns[0].reply != Reply::Wait => {
@@ -146,15 +155,15 @@ impl Live {
         Ok(())
     }
 
-    fn inline(&self, mock: usize, turns: &[Turn]) -> Option<Way> {
+    fn inline(&self, mock: usize, turns: &[Turn], object: &str) -> Option<Way> {
         let [Turn { when, after: None, reply, .. }] = turns else { return None };
         match reply {
             _ if !when.is_empty() => None,
-            Reply::Output(output) => Some(Way::Inline(juel::assignments(output, "execution")?, None)),
-            Reply::Fail(reason) => Some(Way::Inline(juel::failure(mock, reason, "execution"), None)),
+            Reply::Output(output) => Some(Way::Inline(juel::assignments(output, object)?, None)),
+            Reply::Fail(reason) => Some(Way::Inline(juel::failure(mock, reason, object), None)),
             // Only Flowable can turn an expression's failure into a BPMN error.
             Reply::Throw { code, with } if self.server.dialect() == Dialect::Flowable => {
-                let expression = juel::assignments(with, "execution")? + &juel::failure(mock, code, "execution");
+                let expression = juel::assignments(with, object)? + &juel::failure(mock, code, object);
                 Some(Way::Inline(expression, Some(code.clone())))
             }
             Reply::Throw { .. } | Reply::Wait => None,

@@ -22,9 +22,16 @@ pub fn channel_key(event: &str) -> String {
     format!("{}{event}", super::MARK)
 }
 
+pub(super) fn lengthen(editor: &mut Editor<'_>, timer: Node<'_, '_>) {
+    if plain_period(&xml::text(timer)).is_some_and(|(period, _)| period.months == 0 && period.millis < SHORT_MILLIS) {
+        editor.change_text(timer, |text| format!("{}P1000D", text.split('P').next().unwrap_or_default().trim()));
+    }
+}
+
 impl Copier<'_> {
     pub(super) fn isolate(&self, editor: &mut Editor<'_>, root: Node<'_, '_>, kind: ModelKind) {
         let namespace = match (self.dialect(), kind) {
+            (Dialect::Flowable, ModelKind::Case) => "http://flowable.org/cmmn",
             (Dialect::Flowable, _) => "http://flowable.org/bpmn",
             (_, ModelKind::Decision) => "http://camunda.org/schema/1.0/dmn",
             (_, ModelKind::Case) => "http://camunda.org/schema/1.0/cmmn",
@@ -85,16 +92,12 @@ impl Copier<'_> {
         let starts_process = node.kind == NodeKind::StartEvent && node.parent.is_none();
         let definitions = xml::children(element, "timerEventDefinition").flat_map(xml::elements);
         for timer in definitions.filter(|it| it.tag_name().name().starts_with("time")) {
-            let text = xml::text(timer);
             if starts_process {
                 editor.retag(timer, "timeDate");
                 editor.remove_attributes(timer, |attribute| attribute.name() == "endDate");
                 editor.change_text(timer, |_| "2999-01-01T00:00:00Z".into());
-            } else if self.dialect() == Dialect::Flowable
-                && plain_period(&text).is_some_and(|(period, _)| period.months == 0 && period.millis < SHORT_MILLIS)
-            {
-                editor
-                    .change_text(timer, |text| format!("{}P1000D", text.split('P').next().unwrap_or_default().trim()));
+            } else if self.dialect() == Dialect::Flowable {
+                lengthen(editor, timer);
             }
         }
         let conditions =

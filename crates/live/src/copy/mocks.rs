@@ -23,6 +23,17 @@ const KEPT_ATTRIBUTES: [&str; 10] = [
 const KEPT_EXTENSIONS: [&str; 5] =
     ["inputOutput", "executionListener", "failedJobRetryTimeCycle", "mapException", "properties"];
 
+/// Each kind of listener, and the object through which it sets variables.
+const LISTENERS: [(&str, &str); 7] = [
+    ("executionListener", "execution"),
+    ("taskListener", "task"),
+    ("eventListener", ""),
+    ("caseExecutionListener", "caseExecution"),
+    ("variableListener", "caseExecution"),
+    ("planItemLifecycleListener", "planItemInstance"),
+    ("caseLifecycleListener", "caseInstance"),
+];
+
 impl Copier<'_> {
     pub(super) fn cast(&self, editor: &mut Editor<'_>, id: NodeId, element: Node<'_, '_>) {
         let way = self.plan.casts.get(&id).map(|cast| &cast.way);
@@ -102,14 +113,16 @@ impl Copier<'_> {
     pub(super) fn mock_listeners(&self, editor: &mut Editor<'_>, process: Node<'_, '_>) {
         let mocks = self.setup.mocks;
         for owner in process.descendants().filter(Node::is_element) {
-            for (tag, object) in [("executionListener", "execution"), ("taskListener", "task"), ("eventListener", "")] {
+            for (tag, object) in LISTENERS {
                 for listener in extensions(self.dialect(), owner, tag) {
                     let Some(expression) = self.listener_mock(owner, listener, object) else { continue };
                     if object.is_empty() {
                         editor.remove(listener);
                         continue;
                     }
-                    editor.remove_attributes(listener, |it| !matches!(it.name(), "event" | "id"));
+                    editor.remove_attributes(listener, |it| {
+                        !matches!(it.name(), "event" | "id" | "sourceState" | "targetState")
+                    });
                     xml::elements(listener)
                         .filter(|it| !it.has_tag_name("timerEventDefinition"))
                         .for_each(|it| editor.remove(it));
@@ -133,6 +146,7 @@ impl Copier<'_> {
         let event =
             if owner.has_tag_name("sequenceFlow") { "take" } else { attribute(listener, "event").unwrap_or_default() };
         keys.push(format!("{}:{event}", owner.attribute("id").unwrap_or_default()).into());
+        keys.extend(self.keys_in_case(owner, listener));
         let mock = self.live.mock_of(self.setup.mocks, &keys, is_foreign)?;
         let (key, turns) = self.setup.mocks.tasks.get_index(mock)?;
         juel::listener(mock, key, turns, object)

@@ -1,5 +1,6 @@
 //! The copy of the models that one scenario deploys: isolated, with its mocks and pauses written in.
 
+mod cases;
 mod edit;
 mod isolate;
 pub mod juel;
@@ -68,8 +69,10 @@ impl Copier<'_> {
                 _ => "bpmn",
             };
             self.isolate(&mut editor, root, outline.kind);
-            if outline.kind == ModelKind::Process {
-                self.write_processes(&mut editor, root, file);
+            match outline.kind {
+                ModelKind::Process => self.write_processes(&mut editor, root, file),
+                ModelKind::Case => self.write_cases(&mut editor, root, file),
+                _ => {}
             }
             bring_scripts(&mut editor, root, scripts, &mut files);
             // Flowable would draw a picture of each.

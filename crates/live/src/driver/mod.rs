@@ -83,8 +83,11 @@ pub trait Commands {
 
     fn answer_worker_task(&self, task: &WorkerTask, answer: &Answer, data: &Vars) -> Sent;
 
-    /// Lets a receive task go on.
+    /// Lets a receive task go on, or a plan item complete or occur.
     fn trigger(&self, instance: &Remote, activity: &Activity, data: &Vars) -> Sent;
+
+    /// Starts an enabled plan item.
+    fn activate(&self, instance: &Remote, item: &Activity, data: &Vars) -> Sent;
 
     /// Delivers a message or signal to this subscription alone.
     fn notify(&self, subscription: &Subscription, data: &Vars) -> Sent;

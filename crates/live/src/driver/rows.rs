@@ -61,11 +61,22 @@ pub struct Activity {
     pub end: Option<Time>,
     pub is_cancelled: bool,
     pub callee: Option<Remote>,
+    /// In a case the row is an instance of a plan item, which is a visit only once it has started.
+    pub item: Option<PlanItem>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct PlanItem {
+    /// As `states` spells it.
+    pub state: &'static str,
+    pub has_started: bool,
 }
 
 #[derive(Debug, Clone)]
 pub struct Job {
     pub id: String,
+    /// Of the model that it belongs to.
+    pub kind: ModelKind,
     pub element: String,
     pub execution: String,
     pub age: Age,
@@ -92,6 +103,8 @@ pub enum JobState {
 #[derive(Debug, Clone)]
 pub struct OpenTask {
     pub id: String,
+    /// Of the model that it belongs to.
+    pub kind: ModelKind,
     pub element: String,
     pub age: Age,
     pub task: Task,

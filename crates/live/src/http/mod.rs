@@ -135,7 +135,8 @@ impl Client {
         let is_personal = request.user.as_ref().is_some_and(|user| self.knows(user));
         let problem = match (status, engine_error(&bytes)) {
             (401, _) => "wants other credentials (status 401): check `auth` in runthrough.toml, or RUNTHROUGH_USER and RUNTHROUGH_PASSWORD".to_owned(),
-            (403, reason) if !is_personal || reason.is_none() => {
+            // Camunda also gives this status for a transition that a case does not allow.
+            (403, reason) if reason.as_ref().is_none_or(|it| !is_personal && !it.contains("ENGINE-050")) => {
                 format!("does not allow this (status 403): {}", identity.redact(&reason.unwrap_or_default()))
             }
             (300..400, _) => format!("redirects (status {status}), perhaps to a login page"),

@@ -67,6 +67,7 @@ impl Session<'_> {
             (Handle::Receive(activity), Answer::Complete) => {
                 self.driver.trigger(&self.remote(id)?, activity, input.data)
             }
+            (Handle::Activation(item), Answer::Complete) => self.driver.activate(&self.remote(id)?, item, input.data),
             (Handle::Subscription(subscription), Answer::Complete) => self.driver.notify(subscription, input.data),
             (Handle::Timer(job), Answer::Complete) => Ok(self.run_job(id, job)?),
             _ => Err(Fault::new(FaultKind::Unsupported, "on a live engine this can only be completed").at(node).into()),

@@ -83,6 +83,7 @@ impl Session<'_> {
         let instance = self.get_mut(id);
         let earlier = std::mem::replace(&mut instance.jobs, jobs);
         (instance.worker_tasks, instance.waits) = (worker_tasks, None);
+        let rows = self.visits_among(id, rows, has_ended);
         self.replay(id, rows, has_ended)?;
         for job in self.get(id).jobs.clone() {
             let is_new_attempt = earlier.iter().all(|it| it.id != job.id || it.retries != job.retries);

@@ -1,5 +1,6 @@
 //! One scenario's engine: its deployment, its instances, and what is known of them.
 
+mod cases;
 mod commands;
 mod desk;
 mod history;
@@ -63,6 +64,8 @@ struct Instance {
     /// What it was started with; a decision's input.
     input: Vars,
     history: passages::History,
+    /// All instances of a case's plan items.
+    items: Vec<Activity>,
     jobs: Vec<Job>,
     timers: timers::Timers,
     worker_tasks: Vec<WorkerTask>,
@@ -167,6 +170,7 @@ impl Engine for Session<'_> {
             };
             view.instances.extend(model.map(shown));
             view.incidents.extend(incidents.iter().map(|(_, incident)| incident.clone()));
+            view.states.extend(self.states(id));
             view.waiting.extend(self.waiting(id).into_iter().map(|node| (id, node)));
         }
         Ok(view)

@@ -121,7 +121,7 @@ impl<'a> Session<'a> {
         if is_bypassed {
             return None;
         }
-        if self.dialect() != Dialect::Flowable {
+        if self.dialect() != Dialect::Flowable || row.item.is_some() {
             self.infer_flow(id, node, 0);
         }
         self.note_inline_call(id, node);
@@ -212,7 +212,7 @@ impl<'a> Session<'a> {
     /// In Flowable a node was cancelled if no flow out of it follows.
     fn has_no_flow(&self, node: NodeId, row: &Activity, rows: &[Activity]) -> bool {
         let facts = self.live.node(node);
-        if self.dialect() != Dialect::Flowable || facts.is_repeated || facts.outgoing.is_empty() {
+        if self.dialect() != Dialect::Flowable || row.item.is_some() || facts.is_repeated || facts.outgoing.is_empty() {
             return false;
         }
         let flows = &self.live.facts[node.model.0 as usize].flow_ids;

@@ -149,6 +149,7 @@ impl Session<'_> {
             business_key,
             input: Vars::new(),
             history: Default::default(),
+            items: Vec::new(),
             jobs: Vec::new(),
             timers: Default::default(),
             worker_tasks: Vec::new(),

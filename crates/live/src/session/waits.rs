@@ -21,6 +21,7 @@ pub enum Handle {
     Task(OpenTask),
     Worker(WorkerTask),
     Receive(Activity),
+    Activation(Activity),
     Subscription(Subscription),
     Timer(Job),
     /// A mock's answer that is yet to come, by the wait that it is for.
@@ -28,13 +29,13 @@ pub enum Handle {
 }
 
 /// A wait that has no number yet.
-struct Found {
-    key: String,
-    node: NodeId,
-    scope: ScopeId,
-    kind: OfferKind,
-    age: Age,
-    handle: Handle,
+pub(super) struct Found {
+    pub key: String,
+    pub node: NodeId,
+    pub scope: ScopeId,
+    pub kind: OfferKind,
+    pub age: Age,
+    pub handle: Handle,
 }
 
 impl Session<'_> {
@@ -105,6 +106,7 @@ impl Session<'_> {
             self.find_tasks(id, &mut found)?;
             self.find_worker_tasks(id, &mut found)?;
             self.find_events(id, &mut found)?;
+            self.find_items(id, &mut found);
             found.sort_by_key(|found| found.age);
             let serials = &mut self.get_mut(id).serials;
             let wait = |Found { key, node, scope, kind, age, handle }| {

@@ -1,8 +1,8 @@
 //! An engine's state in terms that another engine shares, and where two such states differ.
 
 use runthrough_core::{
-    Catalog, Engine, Event, Fault, InstanceId, Matcher, ModelKind, Name, NodeId, NodeKind, Offer, OfferKind, Outcome,
-    Status, Time, Value, Vars, What,
+    Catalog, Engine, Event, Exit, Fault, InstanceId, Matcher, ModelKind, Name, NodeId, NodeKind, Offer, OfferKind,
+    Outcome, Status, Time, Value, Vars, What,
 };
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -19,6 +19,8 @@ struct Instance {
     status: Status,
     waiting: Vec<NodeId>,
     incidents: Vec<NodeId>,
+    /// Of the plan items that have not ended.
+    states: Vec<String>,
     /// Sorted by their descriptions, and those that are alike by age.
     offers: Vec<(String, Offer)>,
     visits: BTreeMap<NodeId, usize>,
@@ -57,8 +59,16 @@ impl State {
                     {
                         *visits.entry(node).or_default() += 1;
                     }
+                    // Camunda does not tell whether a terminated plan item had started.
+                    if let What::Left(node, _, Exit::Cancelled) = event.what
+                        && node.index != 0
+                        && catalog[node.model].kind == ModelKind::Case
+                    {
+                        visits.entry(node).and_modify(|count: &mut usize| *count = count.saturating_sub(1));
+                    }
                 }
                 let own_offers = offers.iter().filter(|offer| offer.id.instance == id);
+                let states = view.states.iter().filter(|it| it.0 == id && !matches!(it.2, "completed" | "terminated"));
                 let mut instance = Instance {
                     id,
                     name: format!("{}{}", caller.unwrap_or_default(), catalog[own.model].key),
@@ -66,11 +76,13 @@ impl State {
                     waiting: view.waiting.iter().filter(|(owner, _)| *owner == id).map(|(_, node)| *node).collect(),
                     incidents: view.incidents.iter().filter(|it| it.instance == id).map(|it| it.node).collect(),
                     offers: own_offers.map(|offer| (described(offer, catalog), offer.clone())).collect(),
+                    states: states.map(|(_, node, state)| format!("{} {state}", catalog[*node].id)).collect(),
                     visits,
                     vars: engine.variables(id.scope())?,
                 };
                 instance.waiting.sort();
                 instance.incidents.sort();
+                instance.states.sort();
                 instance.offers.sort_by(|one, other| one.0.cmp(&other.0));
                 instances.push(instance);
             }
@@ -120,7 +132,11 @@ fn compare(both: [&Instance; 2], catalog: &Catalog) -> Result<(), Difference> {
     }
     let end = |instance: &Instance| if let Status::Ended(Some(end)) = instance.status { ids(&[end]) } else { ids(&[]) };
     same(format!("the last end event of {name}"), both.map(end))?;
-    same(format!("what {name} offers"), both.map(|it| listed(it.offers.iter().map(|(text, _)| text))))?;
+    same(format!("the plan items of {name}"), both.map(|it| listed(&it.states)))?;
+    // No server tells whether it would let a user complete a stage.
+    let is_told =
+        |(_, offer): &&(String, Offer)| offer.kind != OfferKind::Receive || catalog[offer.node].kind != NodeKind::Scope;
+    same(format!("what {name} offers"), both.map(|it| listed(it.offers.iter().filter(is_told).map(|(text, _)| text))))?;
     for variable in both.iter().flat_map(|it| it.vars.keys()).collect::<BTreeSet<&Name>>() {
         let values = both.map(|it| it.vars.get(variable));
         if !values[0].zip(values[1]).is_some_and(|(one, other)| is_alike(one, other)) {

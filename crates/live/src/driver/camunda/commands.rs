@@ -1,10 +1,10 @@
 //! What can be done to Camunda.
 
-use super::Camunda;
 use super::values::{decode, encode};
+use super::{Camunda, cases};
 use crate::driver::*;
 use crate::http::{Failed, Request, Sent};
-use runthrough_core::{Answer, Fault, FaultKind, Vars};
+use runthrough_core::{Answer, Fault, FaultKind, ModelKind, Vars};
 use serde_json::{Map, Value as Json, json};
 
 impl Camunda<'_> {
@@ -19,6 +19,9 @@ fn misuse(message: &str) -> Failed {
 
 impl Commands for Camunda<'_> {
     fn start(&self, definition: &Definition, start: &Start<'_>) -> Sent<String> {
+        if definition.kind == ModelKind::Case {
+            return self.create_case(definition, start);
+        }
         let (variables, key) = (encode(start.input.data), start.business_key);
         if let Some(message) = &start.message {
             let body = json!({"messageName": message, "businessKey": key, "processVariables": variables,
@@ -39,6 +42,10 @@ impl Commands for Camunda<'_> {
     fn set(&self, instance: &Remote, scope: &Scope, data: &Vars) -> Sent {
         let change = |path, id: &str, data: Json| self.order(path, &[id], json!({"modifications": data}));
         match scope {
+            _ if instance.kind == ModelKind::Case => {
+                let (owner, id) = cases::owner(instance, scope);
+                self.order("/{}/{}/variables", &[owner, id], json!({"modifications": encode(data)}))
+            }
             Scope::Instance => change("/process-instance/{}/variables", &instance.id, encode(data)),
             Scope::Task(id) => change("/task/{}/variables", id, encode(data)),
             Scope::Execution(id, around) => {
@@ -98,12 +105,19 @@ impl Commands for Camunda<'_> {
     }
 
     fn trigger(&self, instance: &Remote, activity: &Activity, data: &Vars) -> Sent {
+        if instance.kind == ModelKind::Case {
+            return self.move_item(activity, "complete", data);
+        }
         // Forks and joins move a token to another execution, which the history does not follow.
         let request = self.get("/execution", &[]).query("activityId", &activity.element);
         let rows = self.rows(request, ("processInstanceId", &instance.id), "instanceId")?;
         let row = rows.iter().find(|row| row["id"] == activity.execution).or(rows.first());
         let execution = row.ok_or_else(|| Failed::refusal(404, "nothing waits for this any more"))?.text("id");
         self.order("/execution/{}/signal", &[&execution], json!({"variables": encode(data)}))
+    }
+
+    fn activate(&self, _: &Remote, item: &Activity, data: &Vars) -> Sent {
+        self.move_item(item, "manual-start", data)
     }
 
     fn notify(&self, subscription: &Subscription, data: &Vars) -> Sent {

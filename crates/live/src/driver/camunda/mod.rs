@@ -1,5 +1,6 @@
 //! The REST interface of Camunda 7 and its forks.
 
+mod cases;
 mod commands;
 mod queries;
 mod values;

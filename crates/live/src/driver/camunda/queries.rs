@@ -1,6 +1,6 @@
 //! What Camunda tells of an instance.
 
-use super::Camunda;
+use super::{Camunda, cases};
 use crate::driver::*;
 use crate::http::{Request, Sent};
 use runthrough_core::{ModelKind, Name, Task, Vars};
@@ -11,8 +11,9 @@ use std::time::{Duration, Instant};
 const GRACE: Duration = Duration::from_millis(300);
 
 impl Camunda<'_> {
-    fn of_instance(&self, path: &str, instance: &Remote, order: &str) -> Sent<Vec<Json>> {
-        self.rows(self.get(path, &[]), ("processInstanceId", &instance.id), order)
+    pub(super) fn of_instance(&self, path: &str, instance: &Remote, order: &str) -> Sent<Vec<Json>> {
+        let field = if instance.kind == ModelKind::Case { "caseInstanceId" } else { "processInstanceId" };
+        self.rows(self.get(path, &[]), (field, &instance.id), order)
     }
 
     fn job(&self, row: &Json) -> Sent<Job> {
@@ -36,7 +37,17 @@ impl Camunda<'_> {
             () => JobState::Taken,
         };
         let (age, execution) = (Age::new(row.time("createTime"), &id), row.text("executionId"));
-        Ok(Job { id, element, execution, age, due: row.time("dueDate"), retries, failure, state })
+        Ok(Job {
+            id,
+            kind: ModelKind::Process,
+            element,
+            execution,
+            age,
+            due: row.time("dueDate"),
+            retries,
+            failure,
+            state,
+        })
     }
 
     fn is_left_alone(&self, job: &str, retries: i64) -> Sent<bool> {
@@ -73,6 +84,9 @@ impl Camunda<'_> {
 
 impl Queries for Camunda<'_> {
     fn summary(&self, instance: &Remote) -> Sent<Summary> {
+        if instance.kind == ModelKind::Case {
+            return self.case_summary(instance);
+        }
         let row = self.client.send(self.get("/history/process-instance/{}", &[&instance.id]))?;
         let business_key = row.some("businessKey").map(Name::from);
         Ok(Summary { key: row.text("processDefinitionKey"), business_key, has_ended: !row["endTime"].is_null() })
@@ -85,6 +99,9 @@ impl Queries for Camunda<'_> {
     }
 
     fn activities(&self, instance: &Remote) -> Sent<Vec<Activity>> {
+        if instance.kind == ModelKind::Case {
+            return self.plan_items(instance);
+        }
         let activity = |row: &Json| Activity {
             id: row.text("id"),
             element: row.text("activityId"),
@@ -94,7 +111,8 @@ impl Queries for Camunda<'_> {
             age: Age::new(row.time("startTime"), &row.text("id")),
             end: row.time("endTime"),
             is_cancelled: row["canceled"] == true,
-            callee: row.some("calledProcessInstanceId").map(|id| Remote { id, kind: ModelKind::Process }),
+            callee: cases::callee(row),
+            item: None,
         };
         let rows = self.of_instance("/history/activity-instance", instance, "occurrence")?;
         let mut activities: Vec<_> = rows.iter().map(activity).collect();
@@ -129,7 +147,7 @@ impl Queries for Camunda<'_> {
                 details: details.filter_map(|name| Some((name.into(), row.some(name)?.into()))).collect(),
             };
             let element = row.text("taskDefinitionKey");
-            Ok(OpenTask { age: Age::new(row.time("created"), &id), id, element, task })
+            Ok(OpenTask { age: Age::new(row.time("created"), &id), id, kind: instance.kind, element, task })
         };
         self.of_instance("/task", instance, "id")?.iter().map(open).collect()
     }
@@ -160,6 +178,7 @@ impl Queries for Camunda<'_> {
 
     fn variables(&self, instance: &Remote, scope: &Scope) -> Sent<Vars> {
         let (owner, id) = match scope {
+            _ if instance.kind == ModelKind::Case => cases::owner(instance, scope),
             Scope::Instance => ("process-instance", &instance.id),
             Scope::Task(id) => ("task", id),
             Scope::Execution(id, around) => {
@@ -175,6 +194,9 @@ impl Queries for Camunda<'_> {
     }
 
     fn final_variables(&self, instance: &Remote) -> Sent<Vars> {
+        if instance.kind == ModelKind::Case {
+            return self.variables(instance, &Scope::Instance);
+        }
         let mut rows =
             self.of_instance("/history/variable-instance?deserializeValues=false", instance, "variableName")?;
         rows.retain(|row| row["taskId"].is_null() && row["activityInstanceId"] == instance.id);

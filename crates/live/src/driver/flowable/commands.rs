@@ -1,11 +1,12 @@
 //! What can be done to Flowable.
 
 use super::Flowable;
+use super::cases::for_kind;
 use super::values::{decode, encode};
 use crate::driver::*;
 use crate::http::{Failed, Request, Sent};
 use crate::settings::Servlet;
-use runthrough_core::{Answer, Fault, FaultKind, Value, Vars};
+use runthrough_core::{Answer, Fault, FaultKind, ModelKind, Value, Vars};
 use runthrough_runtime::to_text;
 use serde_json::{Value as Json, json};
 
@@ -37,18 +38,21 @@ impl Commands for Flowable<'_> {
             }
             Some(message) => ("/runtime/process-instances", json!({"message": message, "tenantId": definition.tenant})),
             None if as_form => ("/form/form-data", json!({"processDefinitionId": definition.id})),
-            None => ("/runtime/process-instances", json!({"processDefinitionId": definition.id})),
+            None => {
+                ("/runtime/process-instances", json!({for_kind(definition.kind, "processDefinitionId"): definition.id}))
+            }
         };
         body["businessKey"] = start.business_key.into();
         match as_form && start.message.is_none() {
             true => body["properties"] = properties(data),
             false => body["variables"] = encode(data)?,
         }
-        Ok(self.client.send(self.request("POST", path, &[], body).by(user))?.text("id"))
+        Ok(self.client.send(self.about(definition.kind, "POST", path, &[]).json(body).by(user))?.text("id"))
     }
 
     fn set(&self, instance: &Remote, scope: &Scope, data: &Vars) -> Sent {
-        let mut rest = data.clone();
+        // A plan item's own variables cannot be set by any call.
+        let (mut rest, scope) = (data.clone(), if instance.kind == ModelKind::Case { &Scope::Instance } else { scope });
         if let Scope::Execution(id, _) = scope {
             // Each execution on the way up takes the variables that it has.
             let mut execution = id.clone();
@@ -69,7 +73,8 @@ impl Commands for Flowable<'_> {
         if rest.is_empty() {
             return Ok(());
         }
-        self.order("PUT", "/runtime/process-instances/{}/variables", &[&instance.id], encode(&rest)?)
+        let request = self.about(instance.kind, "PUT", "/runtime/process-instances/{}/variables", &[&instance.id]);
+        self.client.send(request.json(encode(&rest)?)).map(drop)
     }
 
     fn evaluate_conditions(&self, instance: &Remote) -> Sent {
@@ -78,7 +83,7 @@ impl Commands for Flowable<'_> {
 
     fn claim(&self, task: &OpenTask, assignee: Option<&str>, user: Option<&str>) -> Sent {
         let body = json!({"action": "claim", "assignee": assignee});
-        self.client.send(self.request("POST", "/runtime/tasks/{}", &[&task.id], body).by(user)).map(drop)
+        self.client.send(self.about(task.kind, "POST", "/runtime/tasks/{}", &[&task.id]).json(body).by(user)).map(drop)
     }
 
     fn answer_task(&self, task: &OpenTask, answer: &Answer, input: &Input<'_>) -> Sent {
@@ -91,7 +96,7 @@ impl Commands for Flowable<'_> {
             ),
             Answer::Complete => {
                 let body = json!({"action": "complete", "variables": encode(input.data)?});
-                self.request("POST", "/runtime/tasks/{}", &[&task.id], body)
+                self.about(task.kind, "POST", "/runtime/tasks/{}", &[&task.id]).json(body)
             }
             _ => return Err(unsupported("a user task in Flowable can only be completed")),
         };
@@ -117,13 +122,20 @@ impl Commands for Flowable<'_> {
         post("/acquire/jobs/{}/{}", &[&task.id, action], body).map(drop)
     }
 
-    fn trigger(&self, _: &Remote, activity: &Activity, data: &Vars) -> Sent {
+    fn trigger(&self, instance: &Remote, activity: &Activity, data: &Vars) -> Sent {
+        if instance.kind == ModelKind::Case {
+            return self.move_item(instance, activity, "trigger", data);
+        }
         self.order(
             "PUT",
             "/runtime/executions/{}",
             &[&activity.execution],
             json!({"action": "trigger", "variables": encode(data)?}),
         )
+    }
+
+    fn activate(&self, instance: &Remote, item: &Activity, data: &Vars) -> Sent {
+        self.move_item(instance, item, "start", data)
     }
 
     fn notify(&self, subscription: &Subscription, data: &Vars) -> Sent {
@@ -149,16 +161,15 @@ impl Commands for Flowable<'_> {
     }
 
     fn run(&self, job: &Job) -> Sent {
-        match job.state {
-            JobState::Timer | JobState::Retrying => {
-                self.order("POST", "/management/timer-jobs/{}", &[&job.id], json!({"action": "move"}))
-            }
-            _ => self.order("POST", "/management/jobs/{}", &[&job.id], json!({"action": "execute"})),
-        }
+        let (path, action) = match job.state {
+            JobState::Timer | JobState::Retrying => ("/management/timer-jobs/{}", "move"),
+            _ => ("/management/jobs/{}", "execute"),
+        };
+        self.client.send(self.about(job.kind, "POST", path, &[&job.id]).json(json!({"action": action}))).map(drop)
     }
 
     fn discard(&self, job: &Job) -> Sent {
-        self.client.send(Request::new("DELETE", self.base, "/management/timer-jobs/{}", &[&job.id])).map(drop)
+        self.client.send(self.about(job.kind, "DELETE", "/management/timer-jobs/{}", &[&job.id])).map(drop)
     }
 
     fn decide(&self, decision: &Definition, input: &Vars) -> Sent<Vec<Vars>> {

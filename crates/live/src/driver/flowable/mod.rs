@@ -1,5 +1,6 @@
 //! The REST interface of open-source Flowable, which has a servlet for each of its engines.
 
+mod cases;
 mod commands;
 mod queries;
 mod values;

@@ -1,6 +1,7 @@
 //! What Flowable tells of an instance.
 
 use super::Flowable;
+use super::cases::for_kind;
 use crate::driver::*;
 use crate::http::Sent;
 use crate::settings::Servlet;
@@ -8,14 +9,23 @@ use runthrough_core::{ModelKind, Name, Task, Vars};
 use serde_json::Value as Json;
 
 impl Flowable<'_> {
-    fn of_instance(&self, path: &str, instance: &Remote) -> Sent<Vec<Json>> {
-        self.rows(self.get(path, &[]), ("processInstanceId", &instance.id))
+    pub(super) fn of_instance(&self, path: &str, instance: &Remote) -> Sent<Vec<Json>> {
+        let field = for_kind(instance.kind, "processInstanceId");
+        self.rows(self.about(instance.kind, "GET", path, &[]), (&field, &instance.id))
+    }
+
+    /// Rows that tell at which element and execution they are.
+    fn placed(&self, path: &str, instance: &Remote) -> Sent<Vec<Json>> {
+        let mut rows = self.of_instance(path, instance)?;
+        self.place_in_plan(instance, &mut rows)?;
+        Ok(rows)
     }
 }
 
 fn job(row: &Json, state: JobState) -> Job {
     Job {
         id: row.text("id"),
+        kind: if row["caseInstanceId"].is_string() { ModelKind::Case } else { ModelKind::Process },
         element: row.text("elementId"),
         execution: row.text("executionId"),
         age: Age::new(row.time("createTime"), &row.text("id")),
@@ -28,12 +38,14 @@ fn job(row: &Json, state: JobState) -> Job {
 
 impl Queries for Flowable<'_> {
     fn summary(&self, instance: &Remote) -> Sent<Summary> {
-        let row = self.client.send(self.get("/history/historic-process-instances/{}", &[&instance.id]))?;
-        let definition = row.text("processDefinitionId");
+        let kind = instance.kind;
+        let row =
+            self.client.send(self.about(kind, "GET", "/history/historic-process-instances/{}", &[&instance.id]))?;
+        let definition = row.text(&for_kind(kind, "processDefinitionId"));
         // An id holds the key, unless that would make it too long.
         let key = match definition.split_once(':') {
             Some((key, _)) => key.to_owned(),
-            None => self.client.send(self.repository(ModelKind::Process, "/{}", &[&definition]))?.text("key"),
+            None => self.client.send(self.repository(kind, "/{}", &[&definition]))?.text("key"),
         };
         Ok(Summary { key, business_key: row.some("businessKey").map(Name::from), has_ended: !row["endTime"].is_null() })
     }
@@ -45,6 +57,9 @@ impl Queries for Flowable<'_> {
     }
 
     fn activities(&self, instance: &Remote) -> Sent<Vec<Activity>> {
+        if instance.kind == ModelKind::Case {
+            return self.plan_items(instance);
+        }
         let activity = |row: &Json| Activity {
             id: row.text("id"),
             element: row.text("activityId"),
@@ -55,6 +70,7 @@ impl Queries for Flowable<'_> {
             end: row.time("endTime"),
             is_cancelled: row.some("deleteReason").is_some(),
             callee: row.some("calledProcessInstanceId").map(|id| Remote { id, kind: ModelKind::Process }),
+            item: None,
         };
         let rows = self.of_instance("/history/historic-activity-instances?sort=startTime", instance)?;
         let mut activities: Vec<_> = rows.iter().map(activity).collect();
@@ -64,14 +80,14 @@ impl Queries for Flowable<'_> {
 
     /// In the order in which a failing job passes through the lists, so that none slips between them.
     fn jobs(&self, instance: &Remote) -> Sent<Vec<Job>> {
-        let ready = self.of_instance("/management/jobs", instance)?.into_iter();
+        let ready = self.placed("/management/jobs", instance)?.into_iter();
         let ready =
             ready.map(|row| job(&row, if row["lockOwner"].is_null() { JobState::Idle } else { JobState::Taken }));
-        let timers = self.of_instance("/management/timer-jobs", instance)?.into_iter().map(|row| {
-            let is_fresh = row["exceptionMessage"].is_null() && !row.text("handlerType").starts_with("async");
+        let timers = self.placed("/management/timer-jobs", instance)?.into_iter().map(|row| {
+            let is_fresh = row["exceptionMessage"].is_null() && !row.text("handlerType").contains("async");
             job(&row, if is_fresh { JobState::Timer } else { JobState::Retrying })
         });
-        let dead = self.of_instance("/management/deadletter-jobs", instance)?.into_iter();
+        let dead = self.placed("/management/deadletter-jobs", instance)?.into_iter();
         Ok(ready.chain(timers).chain(dead.map(|row| job(&row, JobState::Dead))).collect())
     }
 
@@ -84,7 +100,10 @@ impl Queries for Flowable<'_> {
         let open = |row: &Json| {
             let id = row.text("id");
             let mut links = match with_candidates {
-                true => self.client.send(self.get("/runtime/tasks/{}/identitylinks", &[&id]))?.items(),
+                true => self
+                    .client
+                    .send(self.about(instance.kind, "GET", "/runtime/tasks/{}/identitylinks", &[&id]))?
+                    .items(),
                 false => Vec::new(),
             };
             links.retain(|link| link["type"] == "candidate");
@@ -99,9 +118,9 @@ impl Queries for Flowable<'_> {
                 details: details.filter_map(|name| Some((name.into(), row.some(name)?.into()))).collect(),
             };
             let element = row.text("taskDefinitionKey");
-            Ok(OpenTask { age: Age::new(row.time("createTime"), &id), id, element, task })
+            Ok(OpenTask { age: Age::new(row.time("createTime"), &id), id, kind: instance.kind, element, task })
         };
-        self.of_instance("/runtime/tasks", instance)?.iter().map(open).collect()
+        self.placed("/runtime/tasks", instance)?.iter().map(open).collect()
     }
 
     /// The rows do not tell the topic; the caller knows it from the model.
@@ -115,7 +134,10 @@ impl Queries for Flowable<'_> {
             failure: None,
         };
         let request = self.on(Servlet::ExternalJobApi, "GET", "/jobs", &[]);
-        Ok(self.rows(request, ("processInstanceId", &instance.id))?.iter().map(task).collect())
+        let field = if instance.kind == ModelKind::Case { "scopeId" } else { "processInstanceId" };
+        let mut rows = self.rows(request, (field, &instance.id))?;
+        self.place_in_plan(instance, &mut rows)?;
+        Ok(rows.iter().map(task).collect())
     }
 
     fn subscriptions(&self, instance: &Remote) -> Sent<Vec<Subscription>> {
@@ -127,24 +149,30 @@ impl Queries for Flowable<'_> {
             kind: row.text("eventType"),
             name: row.text("eventName"),
         };
-        Ok(self.of_instance("/runtime/event-subscriptions", instance)?.iter().map(subscription).collect())
+        Ok(self.placed("/runtime/event-subscriptions", instance)?.iter().map(subscription).collect())
     }
 
     fn variables(&self, instance: &Remote, scope: &Scope) -> Sent<Vars> {
         let (owner, id) = match scope {
             Scope::Instance => ("process-instances", &instance.id),
             Scope::Task(id) => ("tasks", id),
+            Scope::Execution(_, around) if instance.kind == ModelKind::Case => {
+                return self.item_variables(instance, around);
+            }
             Scope::Execution(id, _) => ("executions", id),
         };
-        let entry =
-            |row: &Json| self.entry(row, self.get("/runtime/{}/{}/variables/{}/data", &[owner, id, &row.text("name")]));
-        self.client.send(self.get("/runtime/{}/{}/variables", &[owner, id]))?.items().iter().map(entry).collect()
+        let get = |rest: &str, ids: &[&str]| self.about(instance.kind, "GET", &format!("/runtime/{owner}/{rest}"), ids);
+        let entry = |row: &Json| self.entry(row, get("{}/variables/{}/data", &[id, &row.text("name")]));
+        self.client.send(get("{}/variables", &[id]))?.items().iter().map(entry).collect()
     }
 
     fn final_variables(&self, instance: &Remote) -> Sent<Vars> {
         let path = "/history/historic-variable-instances?excludeTaskVariables=true&excludeLocalVariables=true";
         let entry = |row: &Json| {
-            self.entry(&row["variable"], self.get("/history/historic-variable-instances/{}/data", &[&row.text("id")]))
+            self.entry(
+                &row["variable"],
+                self.about(instance.kind, "GET", "/history/historic-variable-instances/{}/data", &[&row.text("id")]),
+            )
         };
         self.of_instance(path, instance)?.iter().map(entry).collect()
     }
