@@ -7,6 +7,9 @@ use crate::state::{Id, ROOT};
 use runthrough_core::Moment;
 use runthrough_runtime::{Step, exception};
 
+/// The status with which the REST interface refuses a transition.
+const ILLEGAL: u16 = 403;
+
 impl Run<'_> {
     pub(super) fn transit(&mut self, id: Id, transition: Transition) -> Step {
         let item = self.item_of(id);
@@ -51,18 +54,21 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn ensure(&self, id: Id, expected: Phase, transition: Transition) -> Step {
+    fn ensure(&mut self, id: Id, expected: Phase, transition: Transition) -> Step {
         let phase = self.at(id).phase;
         if phase == expected {
             return Ok(());
         }
-        exception(format!(
-            "Could not perform transition '{}' on case execution '{}': it must be {}, but it is {}.",
-            transition.name(),
-            self.item_of(id).id,
-            expected.name(),
-            phase.name()
-        ))
+        self.host.refuse(
+            ILLEGAL,
+            format!(
+                "Could not perform transition '{}' on case execution '{}': it must be {}, but it is {}.",
+                transition.name(),
+                self.item_of(id).id,
+                expected.name(),
+                phase.name()
+            ),
+        )
     }
 
     pub(super) fn repeat(&mut self, id: Id, transition: Transition) -> Step {
@@ -124,7 +130,9 @@ impl Run<'_> {
         self.ensure(id, Phase::Active, Transition::Complete)?;
         if let Some(child) = self.holding_open(id, true) {
             let (stage, child) = (&self.item_of(id).id, &self.item_of(child).id);
-            return exception(format!("Could not complete '{stage}': its child '{child}' is active or required."));
+            return self
+                .host
+                .refuse(ILLEGAL, format!("Could not complete '{stage}': its child '{child}' is active or required."));
         }
         self.notify_task(id, "complete")?;
         for child in self.at(id).children.clone() {

@@ -34,17 +34,12 @@ impl Run<'_> {
             return Ok(());
         }
         let is_stage = item.stage().is_some();
-        let is_spared = |reach| match reach {
-            Reach::All => false,
-            Reach::Active if old == Phase::Enabled => true,
-            Reach::Active | Reach::ActiveAndEnabled => old.awaits_entry() || old == Phase::Unavailable,
-        };
         let (transition, phase) = match ending {
             Ending::Complete => (Transition::Complete, Phase::Completed),
             Ending::Occur => (Transition::Occur, Phase::Completed),
             Ending::Terminate => (Transition::Terminate, Phase::Terminated),
             Ending::Exit(_) if is_stage && ending.completes_stage() => (Transition::Complete, Phase::Completed),
-            Ending::Exit(exit) if !is_stage && is_spared(exit.reach) => return Ok(()),
+            Ending::Exit(exit) if self.is_spared(id, exit) => return Ok(()),
             Ending::Exit(_) => (Transition::Exit, Phase::Terminated),
         };
         let is_done = matches!(ending, Ending::Complete | Ending::Occur);
@@ -67,6 +62,17 @@ impl Run<'_> {
         }
         self.forget_sentries(id);
         Ok(())
+    }
+
+    /// An exit criterion may leave the instances alone that have not started.
+    pub(super) fn is_spared(&self, id: Id, exit: Exit) -> bool {
+        let phase = self.at(id).phase;
+        match exit.reach {
+            _ if self.item_of(id).stage().is_some() => false,
+            Reach::All => false,
+            Reach::Active if phase == Phase::Enabled => true,
+            Reach::Active | Reach::ActiveAndEnabled => phase.awaits_entry() || phase == Phase::Unavailable,
+        }
     }
 
     fn ensure_completable(&mut self, stage: Id, ending: Ending) -> Step {
@@ -96,6 +102,16 @@ impl Run<'_> {
                 _ => continue,
             };
             self.queue(child, Move::End(next));
+        }
+    }
+
+    /// What an ended case still holds is deleted without a transition.
+    pub(super) fn drop_remains(&mut self) {
+        if self.at(ROOT).phase.is_terminal() {
+            let open = self.state.instances.iter().filter(|(_, it)| !it.phase.is_terminal() && it.phase != Phase::New);
+            for id in open.map(|(id, _)| id).collect::<Vec<_>>() {
+                self.set_phase(id, Phase::Terminated);
+            }
         }
     }
 

@@ -102,8 +102,10 @@ impl<'r> Run<'r> {
     }
 
     fn exit_by(&mut self, id: Id, criterion: &Criterion) {
-        self.fire(self.at(id).item, criterion, "exits");
-        self.give_cause(id, Cause::Sentry(criterion.sentry));
+        if !self.is_spared(id, criterion.exit) {
+            self.fire(self.at(id).item, criterion, "exits");
+            self.give_cause(id, Cause::Sentry(criterion.sentry));
+        }
         self.queue(id, Move::End(Ending::Exit(criterion.exit)));
     }
 

@@ -155,6 +155,7 @@ impl Run<'_> {
                 self.evaluate_case(round)?;
             } else {
                 self.agenda().is_draining = false;
+                self.drop_remains();
                 return Ok(());
             }
         }

@@ -3,7 +3,7 @@
 use super::Run;
 use crate::state::{Id, ROOT};
 use runthrough_core::{Dialect, Lent, Name, Task, Time, Value, Vars};
-use runthrough_runtime::{Callee, Context, Host, Listener, Placement, Step, VariableScope};
+use runthrough_runtime::{Callee, Context, Host, Listener, Placement, Step, VariableScope, exception};
 
 /// The kinds of object that are lent. The root's item stands for the case instance.
 pub(super) const ITEM: u8 = 0;
@@ -75,6 +75,13 @@ impl<'s> Seen<'s, '_> {
             SOURCE => self.source.map(|source| &*source.vars),
             _ => None,
         }
+    }
+
+    fn is_lost(&self, name: &str) -> bool {
+        let state = &self.run.state;
+        state.has_lost_variables()
+            && state.local(ROOT, name).is_some()
+            && self.get(self.nearest(), name, false).is_none()
     }
 
     fn is_on_task(&self, object: Lent, name: &str, placement: Placement) -> bool {
@@ -165,6 +172,11 @@ impl Context for Seen<'_, '_> {
         let value = match (self.object(name), self.inputs) {
             (Some(object), _) => Some(Value::Lent(object)),
             (None, Some(inputs)) => inputs.get(name).cloned(),
+            (None, None) if self.is_lost(name) => {
+                return exception(format!(
+                    "Unknown property used in expression: {name}. Flowable has deleted the variables with the case"
+                ));
+            }
             (None, None) => {
                 self.run.fleeting().has_loaded_variables = true;
                 self.get(self.nearest(), name, false)
@@ -182,7 +194,7 @@ impl Context for Seen<'_, '_> {
             return self.selection_method(target, method, args);
         }
         if !self.run.state.has_scope(target.id) {
-            return runthrough_runtime::exception("the plan item instance belongs to another case");
+            return exception("the plan item instance belongs to another case");
         }
         let Some(value) = self.variable_method(target, method, args) else {
             return self.object_method(target, method, args);
