@@ -1,5 +1,6 @@
 //! What holds for every model and every walk through it. `RUNTHROUGH_TEST_SEEDS` sets how many.
 
+mod cases;
 mod generator;
 
 use generator::Generator;
@@ -13,14 +14,23 @@ use std::collections::HashSet;
 const ROOT: InstanceId = InstanceId(0);
 
 /// Each model that its engine would deploy, with its seed.
-fn models() -> impl Iterator<Item = (u64, Embedded)> {
+fn load(name: &'static str, dialects: &[Dialect], write: fn(u64, Dialect) -> String) -> Vec<(u64, Embedded)> {
     let seeds = std::env::var("RUNTHROUGH_TEST_SEEDS").map_or(240, |seeds| seeds.parse().unwrap());
-    (0..seeds).filter_map(|seed| {
-        let dialect = Dialect::ALL[seed as usize % 3];
-        let file = SourceFile::new("random.bpmn", Generator::model(seed, dialect));
+    let load = |seed| {
+        let dialect = dialects[seed as usize % dialects.len()];
+        let file = SourceFile::new(name, write(seed, dialect));
         let (models, diagnostics) = Embedded::load(&[file], Some(dialect), &|_, _| None);
         diagnostics.is_empty().then_some((seed, models))
-    })
+    };
+    (0..seeds).filter_map(load).collect()
+}
+
+fn processes() -> Vec<(u64, Embedded)> {
+    load("random.bpmn", &Dialect::ALL, Generator::model)
+}
+
+fn models() -> impl Iterator<Item = (u64, Embedded)> {
+    processes().into_iter().chain(cases::models())
 }
 
 /// The mock answers by a variable, so that it has no counter that a refused step would move.
@@ -118,7 +128,7 @@ fn a_fork_behaves_as_its_original_and_does_not_touch_it() {
 #[test]
 fn an_ended_instance_leaves_no_timer_subscription_visit_or_callee() {
     let mut ended = 0;
-    for (seed, models) in models() {
+    for (seed, models) in processes() {
         let (mut open, mut kept) = (HashSet::new(), HashSet::new());
         walk(seed, &models, |engine, command| {
             let outcome = engine.apply(command, &mut |event| match event.what {

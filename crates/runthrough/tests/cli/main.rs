@@ -2,6 +2,7 @@
 
 mod bad_suites;
 mod bpmn;
+mod cases;
 mod checking;
 mod choreographies;
 mod decisions;
