@@ -141,7 +141,9 @@ impl Live {
                 return Err(format!("Camunda's cases have no task that could take the place of `{key}`"));
             }
             None | Some(Way::Inline(_, Some(_))) if is_in_case => {
-                return Err(format!("in a case a live engine can mock `{key}` only with one plain answer"));
+                return Err(format!(
+                    "in a case a live engine can mock `{key}` only with one plain answer and no out parameters"
+                ));
             }
             Some(way) => way,
             None if fails && facts.attempts.is_none() || demands.expects_refusal && turns[0].reply != Reply::Wait => {

@@ -27,6 +27,14 @@ struct Instance {
     vars: Vars,
 }
 
+/// Where an offer is, in terms that hold although engines differ in the stages that they offer to complete.
+pub struct Place {
+    instance: usize,
+    description: String,
+    /// How many offers that are alike come before it.
+    older: usize,
+}
+
 pub struct Difference {
     pub subject: String,
     pub found: [String; 2],
@@ -99,15 +107,18 @@ impl State {
         Some(self.instances.get(position)?.id)
     }
 
-    /// The positions of the instance and of the offer in it.
-    pub fn find_offer(&self, fits: &dyn Fn(&Offer) -> bool) -> Option<(usize, usize)> {
-        let mut instances = self.instances.iter().enumerate();
-        instances
-            .find_map(|(index, instance)| Some((index, instance.offers.iter().position(|(_, offer)| fits(offer))?)))
+    pub fn find_offer(&self, fits: &dyn Fn(&Offer) -> bool) -> Option<Place> {
+        self.instances.iter().enumerate().find_map(|(instance, it)| {
+            let position = it.offers.iter().position(|(_, offer)| fits(offer))?;
+            let description = it.offers[position].0.clone();
+            let older = it.offers[..position].iter().filter(|(text, _)| *text == description).count();
+            Some(Place { instance, description, older })
+        })
     }
 
-    pub fn offer(&self, (instance, offer): (usize, usize)) -> Option<&Offer> {
-        Some(&self.instances.get(instance)?.offers.get(offer)?.1)
+    pub fn offer(&self, place: Place) -> Option<&Offer> {
+        let offers = self.instances.get(place.instance)?.offers.iter();
+        offers.filter(|(text, _)| *text == place.description).nth(place.older).map(|(_, offer)| offer)
     }
 
     pub fn compare(&self, other: &State, catalog: &Catalog) -> Result<(), Difference> {
