@@ -114,7 +114,10 @@ export class Canvas {
       const elements = /** @type {SVGElement[]} */ ([...svg.querySelectorAll("[data-id]")]);
       return { svg, whole, elements, overlay: svg.appendChild(s("g", { class: "overlay" })) };
     });
-    fill(this.#picker, model?.sheets.map((sheet) => h("option", {}, sheet.title)));
+    fill(
+      this.#picker,
+      model?.sheets.map((sheet) => h("option", {}, sheet.title)),
+    );
     this.#picker.hidden = this.#sheets.length < 2;
     this.turnTo(0);
   }
@@ -148,17 +151,17 @@ export class Canvas {
         if (pin) {
           const glyph = s("path", { d: ICONS[pin], transform: at(-8, -8) });
           const place = { class: `pin ${pin}`, "data-on": id, transform: at(x + width - inset, y + inset) };
-          extras.push(s("g", place, s("title", {}, PINS[pin]), s("circle", { r: 9 }), glyph));
+          extras.push(s("g", place, s("g", {}, s("circle", { r: 9 }), glyph)));
         }
         if (count) {
           const place = { class: "token", "data-on": id, transform: at(x + inset, y + height - inset) };
-          extras.push(s("g", place, s("circle", { r: 9 }), s("text", { y: 4 }, count)));
+          extras.push(s("g", place, s("g", {}, s("circle", { r: 9 }), s("text", { y: 4 }, count))));
         }
         if (warmth?.text) {
           const half = warmth.text.length * 3.3 + 6;
           const pill = s("rect", { x: -half, y: -9, width: 2 * half, height: 18, rx: 9 });
           const place = { class: "pill", "data-on": id, transform: at(x + width / 2, y - 6) };
-          extras.push(s("g", place, pill, s("text", { y: 4 }, warmth.text)));
+          extras.push(s("g", place, s("g", {}, pill, s("text", { y: 4 }, warmth.text))));
         }
       }
       fill(overlay, extras);
@@ -211,6 +214,8 @@ export class Canvas {
     const { x, y, scale } = this.#view;
     const box = [x, y, this.#port.clientWidth / scale, this.#port.clientHeight / scale];
     this.#sheets[this.#index]?.svg.setAttribute("viewBox", box.join(" "));
+    // Pins stay readable on a diagram that has been shrunk.
+    this.element.style.setProperty("--pin", String(Math.max(1, Math.min(2, 0.85 / scale))));
     this.#isFitted = false;
   }
 }

@@ -26,7 +26,10 @@ export function chart(series, { title, label, bars, most }) {
     s("path", { class: "grid", d: `M${LEFT} ${y(share * top)}H${WIDTH}` }),
     s("text", { class: "end", x: LEFT - 6, y: y(share * top) + 4 }, (share * top).toLocaleString("en")),
   ]);
-  const ticks = Array.from({ length }, (_, index) => index % Math.ceil(length / 8) === 0 && s("text", { x: x(index), y: HEIGHT - 6 }, label(index)));
+  const ticks = Array.from(
+    { length },
+    (_, index) => index % Math.ceil(length / 8) === 0 && s("text", { x: x(index), y: HEIGHT - 6 }, label(index)),
+  );
   const width = Math.min(step * 0.8, 44);
   const marks = series.map(({ name, values }, number) =>
     s(
@@ -34,9 +37,17 @@ export function chart(series, { title, label, bars, most }) {
       { class: `series-${number % COLOURS}` },
       bars
         ? values.map((value, index) =>
-            s("rect", { x: x(index) - width / 2, y: y(value), width, height: BOTTOM - y(value), rx: 2 }, s("title", {}, `${label(index)}: ${amount(value)}`)),
+            s(
+              "rect",
+              { x: x(index) - width / 2, y: y(value), width, height: BOTTOM - y(value), rx: 2 },
+              s("title", {}, `${label(index)}: ${amount(value)}`),
+            ),
           )
-        : s("polyline", { points: values.map((value, index) => `${x(index)},${y(value)}`).join(" ") }, s("title", {}, name)),
+        : s(
+            "polyline",
+            { points: values.map((value, index) => `${x(index)},${y(value)}`).join(" ") },
+            s("title", {}, name),
+          ),
     ),
   );
   const key = !bars && series.map(({ name }, number) => h("span", { class: `key series-${number % COLOURS}` }, name));

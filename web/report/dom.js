@@ -70,7 +70,11 @@ export const iconButton = (name, label, onclick) =>
 
 /** @param {string | undefined} status */
 export const badge = (status) =>
-  h("span", { class: `badge ${status ?? "unknown"}`, role: "img", "aria-label": status ?? "not run" }, status && icon(status));
+  h(
+    "span",
+    { class: `badge ${status ?? "unknown"}`, role: "img", "aria-label": status ?? "not run" },
+    status && icon(status),
+  );
 
 /**
  * A row of buttons of which one is pressed.
@@ -92,8 +96,26 @@ export const table = (titles, rows, style = "") =>
   h(
     "table",
     { class: style },
-    h("thead", {}, h("tr", {}, titles.map((title) => h("th", {}, title)))),
-    h("tbody", {}, rows.map((cells) => h("tr", {}, cells.map((cell) => h("td", {}, cell))))),
+    h(
+      "thead",
+      {},
+      h(
+        "tr",
+        {},
+        titles.map((title) => h("th", {}, title)),
+      ),
+    ),
+    h(
+      "tbody",
+      {},
+      rows.map((cells) =>
+        h(
+          "tr",
+          {},
+          cells.map((cell) => h("td", {}, cell)),
+        ),
+      ),
+    ),
   );
 
 /** @param {Problem} it */
@@ -124,7 +146,12 @@ export const amount = (number) => number.toLocaleString("en", { maximumFractionD
 /** @param {number} millis */
 export function duration(millis) {
   /** @type {[number, string][]} */
-  const units = [[864e5, "d"], [36e5, "h"], [6e4, "min"], [1e3, "s"]];
+  const units = [
+    [864e5, "d"],
+    [36e5, "h"],
+    [6e4, "min"],
+    [1e3, "s"],
+  ];
   const [length, unit] = units.find(([length]) => millis >= length) ?? [1, "ms"];
   return `${amount(millis / length)} ${unit}`;
 }

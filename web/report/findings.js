@@ -14,7 +14,9 @@ export function findingsPage({ title, summary, findings }, models) {
   /** @param {number} index */
   const choose = (index) => {
     const chosen = findings[index]?.element ?? "";
-    const here = findings.flatMap(({ element }, other) => (element && owners[other] === owners[index] ? [element] : []));
+    const here = findings.flatMap(({ element }, other) =>
+      element && owners[other] === owners[index] ? [element] : [],
+    );
     canvas.show(owners[index] ?? models[0]);
     canvas.paint({ pins: new Map(here.map((id) => [id, "failed"])), marks: new Map([[chosen, "incident"]]) });
     canvas.reveal(chosen);
@@ -34,6 +36,13 @@ export function findingsPage({ title, summary, findings }, models) {
     ),
   );
   choose(0);
-  const list = h("div", { class: "scroll" }, items.length ? h("ol", { class: "steps" }, items) : h("p", { class: "empty" }, "Nothing was found"));
-  return [heading(title, summary), h("div", { class: "player" }, h("div", { class: "stage" }, canvas.element), h("section", { class: "panel" }, list))];
+  const list = h(
+    "div",
+    { class: "scroll" },
+    items.length ? h("ol", { class: "steps" }, items) : h("p", { class: "empty" }, "Nothing was found"),
+  );
+  return [
+    heading(title, summary),
+    h("div", { class: "player" }, h("div", { class: "stage" }, canvas.element), h("section", { class: "panel" }, list)),
+  ];
 }

@@ -44,15 +44,30 @@ export class Inspector {
       this.#variables.hidden = tab === "Log";
       this.#showLog();
     };
-    const bar = h("header", { class: "bar" }, choice("Panel", ["Variables", "Log"], open), h("span", { class: "grow" }), levels);
-    this.element = h("section", { class: "panel", "aria-label": "Variables and log" }, bar, this.#variables, this.#lines);
+    const bar = h(
+      "header",
+      { class: "bar" },
+      choice("Panel", ["Variables", "Log"], open),
+      h("span", { class: "grow" }),
+      levels,
+    );
+    this.element = h(
+      "section",
+      { class: "panel", "aria-label": "Variables and log" },
+      bar,
+      this.#variables,
+      this.#lines,
+    );
     open("Variables");
   }
 
   /** Those written after `since` stand out. @param {Map<string, {value: string, at: number}>} variables @param {number} since */
   showVariables(variables, since) {
     const rows = [...variables].map(([name, { value, at }]) => [name, at > since ? h("mark", {}, value) : value]);
-    fill(this.#variables, rows.length ? table(["Name", "Value"], rows, "variables") : h("p", { class: "empty" }, "No variables"));
+    fill(
+      this.#variables,
+      rows.length ? table(["Name", "Value"], rows, "variables") : h("p", { class: "empty" }, "No variables"),
+    );
   }
 
   /** @param {() => LogLine[]} log */
@@ -66,15 +81,22 @@ export class Inspector {
     if (this.#lines.hidden) return;
     const order = ["debug", "info", "warning", "error"];
     const lines = this.#log().filter((line) => order.indexOf(line.level) >= order.indexOf(this.#level.toLowerCase()));
-    const rows = lines.slice(-MOST_LINES).map(({ level, text, position, time }) =>
-      h(
-        "p",
-        { class: level, onclick: () => this.seek(position) },
-        h("time", { class: "muted" }, time === undefined ? "" : new Date(time).toISOString().slice(5, 19).replace("T", " ")),
-        h("span", {}, text),
-      ),
-    );
-    const note = lines.length > MOST_LINES ? `The last ${MOST_LINES} of ${lines.length} lines` : "Nothing at this level";
+    const rows = lines
+      .slice(-MOST_LINES)
+      .map(({ level, text, position, time }) =>
+        h(
+          "p",
+          { class: level, onclick: () => this.seek(position) },
+          h(
+            "time",
+            { class: "muted" },
+            time === undefined ? "" : new Date(time).toISOString().slice(5, 19).replace("T", " "),
+          ),
+          h("span", {}, text),
+        ),
+      );
+    const note =
+      lines.length > MOST_LINES ? `The last ${MOST_LINES} of ${lines.length} lines` : "Nothing at this level";
     fill(this.#lines, (lines.length !== rows.length || !rows.length) && h("div", { class: "empty" }, note), rows);
   }
 }

@@ -1,10 +1,10 @@
 // The report: unpacks the messages in its own file, and shows the page that the address names.
-import { modelPage } from "report/coverage.js";
+import { modelPage, modelRows } from "report/coverage.js";
 import { badge, duration, fill, h, heading } from "report/dom.js";
 import { findingsPage } from "report/findings.js";
 import { overview, suitePage } from "report/overview.js";
 import { Player } from "report/player.js";
-import { Results, nameOf, percent, statusOf } from "report/results.js";
+import { Results, nameOf, statusOf } from "report/results.js";
 import { currentRoute, route, shell } from "report/shell.js";
 import { heatMap, simulationPage } from "report/simulation.js";
 import { stepList } from "report/steps.js";
@@ -13,7 +13,9 @@ import { stepList } from "report/steps.js";
 async function unpack(id) {
   const packed = atob(document.getElementById(id)?.textContent ?? "");
   const bytes = new Uint8Array(packed.length).map((_, index) => packed.charCodeAt(index));
-  const text = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate-raw"))).text();
+  const text = await new Response(
+    new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate-raw")),
+  ).text();
   return text.split("\n").slice(0, -1);
 }
 
@@ -28,13 +30,21 @@ const routeOf = (suite, index) => route("suite", suite.file, index);
 /** @param {Suite} suite @param {Scenario} scenario */
 async function scenarioPage(suite, { name, status, note, line, seconds, packed }) {
   const title = heading([badge(status), name], `${suite.name} · ${suite.file}:${line} · ${duration(seconds * 1000)}`);
-  if (!packed) return [title, h("p", { class: "empty" }, status === "skipped" ? `Skipped${note ? `: ${note}` : ""}` : "Nothing ran")];
+  if (!packed)
+    return [
+      title,
+      h("p", { class: "empty" }, status === "skipped" ? `Skipped${note ? `: ${note}` : ""}` : "Nothing ran"),
+    ];
   /** @type {Detail} */
   const detail = JSON.parse((await unpack(`details-${packed[0]}`))[packed[1]]);
   const player = new Player(results.models);
   /** @param {number} index */
   const choose = (index) => player.seekStep(index);
-  fill(player.panel, h("header", { class: "bar" }, h("h2", {}, "Steps")), h("div", { class: "scroll" }, stepList(detail, choose)));
+  fill(
+    player.panel,
+    h("header", { class: "bar" }, h("h2", {}, "Steps")),
+    h("div", { class: "scroll" }, stepList(detail, choose)),
+  );
   player.load(detail, detail.events.length ? [] : suite.models);
   player.showMessages(choose);
   return [title, player.element];
@@ -62,23 +72,32 @@ async function navigate() {
   main.querySelector(".step .problem")?.closest(".step")?.scrollIntoView({ block: "nearest" });
 }
 
-/** @param {Model} model */
-function modelRow(model) {
-  const coverage = results.summary?.coverage[model.id];
-  const share = coverage && percent([coverage]);
-  return { label: nameOf(model), route: route("model", model.id), note: share === undefined ? "" : `${share}%` };
-}
-
 tree.show([
   { label: "Overview", route: route() },
-  ...results.findings.map((it, index) => ({ label: it.title, route: route("findings", index), note: String(it.findings.length) })),
+  ...results.findings.map((it, index) => ({
+    label: it.title,
+    route: route("findings", index),
+    note: String(it.findings.length),
+  })),
   ...(results.suites.size ? [{ label: "Suites" }] : []),
   ...[...results.suites.values()].flatMap((suite) => [
-    { label: suite.name, route: route("suite", suite.file), status: statusOf(suite), hasBadge: true, note: String(suite.scenarios.length) },
-    ...suite.scenarios.map(({ name, status }, index) => ({ label: name, route: routeOf(suite, index), status, hasBadge: true, isChild: true })),
+    {
+      label: suite.name,
+      route: route("suite", suite.file),
+      status: statusOf(suite),
+      hasBadge: true,
+      note: String(suite.scenarios.length),
+    },
+    ...suite.scenarios.map(({ name, status }, index) => ({
+      label: name,
+      route: routeOf(suite, index),
+      status,
+      hasBadge: true,
+      isChild: true,
+    })),
   ]),
   ...(models.length ? [{ label: "Models" }] : []),
-  ...models.map(modelRow),
+  ...modelRows(results),
 ]);
 if (!location.hash) location.replace(results.findings.length ? route("findings", 0) : route());
 else navigate();

@@ -18,13 +18,19 @@ const counts = (scenarios) =>
 
 /** @param {Suite[]} suites @param {(scenario: Scenario) => boolean} wanted @param {RouteOf} routeOf */
 function scenarioTable(suites, wanted, routeOf) {
-  const all = suites.flatMap((suite) => suite.scenarios.flatMap((it, index) => (wanted(it) ? [{ it, suite, index }] : [])));
-  const rows = all.slice(0, MOST_ROWS).map(({ it, suite, index }) => [
-    [badge(it.status), h("a", { href: routeOf(suite, index) }, it.name)],
-    h("span", { class: "muted" }, it.note),
-    duration(it.seconds * 1000),
-  ]);
-  const more = all.length > rows.length && h("p", { class: "empty" }, `${amount(all.length - rows.length)} more are in the list at the side`);
+  const all = suites.flatMap((suite) =>
+    suite.scenarios.flatMap((it, index) => (wanted(it) ? [{ it, suite, index }] : [])),
+  );
+  const rows = all
+    .slice(0, MOST_ROWS)
+    .map(({ it, suite, index }) => [
+      [badge(it.status), h("a", { href: routeOf(suite, index) }, it.name)],
+      h("span", { class: "muted" }, it.note),
+      duration(it.seconds * 1000),
+    ]);
+  const more =
+    all.length > rows.length &&
+    h("p", { class: "empty" }, `${amount(all.length - rows.length)} more are in the list at the side`);
   return [table(["Scenario", "", "Time"], rows, "listing"), more];
 }
 
@@ -39,7 +45,13 @@ function coverageCards({ models, summary }) {
     const picture = index < MOST_PICTURES && coverageCanvas(model, coverage).element;
     if (picture) picture.inert = true;
     const meter = h("span", { class: "meter" }, h("span", { style: `width: ${share}%` }));
-    const caption = h("div", { class: "bar" }, h("span", { class: "grow ellipsis" }, nameOf(model)), meter, `${share}%`);
+    const caption = h(
+      "div",
+      { class: "bar" },
+      h("span", { class: "grow ellipsis" }, nameOf(model)),
+      meter,
+      `${share}%`,
+    );
     return h("a", { class: "card model", href: route("model", model.id) }, picture, caption);
   });
 }
@@ -47,27 +59,44 @@ function coverageCards({ models, summary }) {
 /** @param {Results} results @param {RouteOf} routeOf */
 export function overview(results, routeOf) {
   const [suites, scenarios, summary] = [[...results.suites.values()], results.scenarios, results.summary];
-  const problems = [...(summary?.errors ?? []).map((message) => ({ message })), ...suites.flatMap((suite) => suite.errors)];
+  const problems = [
+    ...(summary?.errors ?? []).map((message) => ({ message })),
+    ...suites.flatMap((suite) => suite.errors),
+  ];
   const failed = count(scenarios, "failed");
   const verdict = count(scenarios, "passed") ? "No scenario failed" : "No scenario ran";
-  const title = failed ? `${amount(failed)} of ${amount(scenarios.length)} scenarios failed` : problems.length ? "The run has errors" : verdict;
+  const title = failed
+    ? `${amount(failed)} of ${amount(scenarios.length)} scenarios failed`
+    : problems.length
+      ? "The run has errors"
+      : verdict;
   const shares = /** @type {const} */ (["nodes", "flows", "rules"]).map((sort) => {
     const share = percent(Object.values(summary?.coverage ?? {}), [sort]);
     return share !== undefined && figure(`${sort} covered`, `${share}%`);
   });
-  const rows = suites.slice(0, MOST_ROWS).map((suite) => [
-    [badge(statusOf(suite)), h("a", { href: route("suite", suite.file) }, suite.name)],
-    h("span", { class: "muted" }, suite.file),
-    `${amount(count(suite.scenarios, "passed"))} of ${amount(suite.scenarios.length)}`,
-  ]);
+  const rows = suites
+    .slice(0, MOST_ROWS)
+    .map((suite) => [
+      [badge(statusOf(suite)), h("a", { href: route("suite", suite.file) }, suite.name)],
+      h("span", { class: "muted" }, suite.file),
+      `${amount(count(suite.scenarios, "passed"))} of ${amount(suite.scenarios.length)}`,
+    ]);
   const cards = coverageCards(results);
   return h(
     "div",
     { class: "page" },
-    heading(title, summary && `${amount(suites.length)} ${suites.length === 1 ? "suite" : "suites"} in ${duration(summary.seconds * 1000)}`),
+    heading(
+      title,
+      summary &&
+        `${amount(suites.length)} ${suites.length === 1 ? "suite" : "suites"} in ${duration(summary.seconds * 1000)}`,
+    ),
     h("div", { class: "figures" }, counts(scenarios), shares),
     problems.map((it) => problem(it)),
-    failed > 0 && card("Failures", scenarioTable(suites, (it) => it.status === "failed", routeOf)),
+    failed > 0 &&
+      card(
+        "Failures",
+        scenarioTable(suites, (it) => it.status === "failed", routeOf),
+      ),
     cards.length > 0 && [h("h2", {}, "Coverage"), h("div", { class: "cards" }, cards)],
     rows.length > 0 && card("Suites", table(["Suite", "File", "Passed"], rows, "listing")),
   );
@@ -82,5 +111,9 @@ export const suitePage = (suite, routeOf, ...tools) =>
     h("div", { class: "figures" }, counts(suite.scenarios)),
     suite.errors.map((it) => problem(it)),
     suite.warnings.map((it) => problem(it, "warning")),
-    suite.scenarios.length > 0 && card("Scenarios", scenarioTable([suite], () => true, routeOf)),
+    suite.scenarios.length > 0 &&
+      card(
+        "Scenarios",
+        scenarioTable([suite], () => true, routeOf),
+      ),
   );

@@ -9,7 +9,15 @@ import { endOf, framesOf, pinsOf, stateOf, stopsOf } from "report/trace.js";
 /** @typedef {import("report/trace.js").Frame} Frame */
 
 /** @type {Detail} */
-export const NO_RUN = { steps: [], failures: [], assertions: [], warnings: [], events: [], snapshots: [], ending: null };
+export const NO_RUN = {
+  steps: [],
+  failures: [],
+  assertions: [],
+  warnings: [],
+  events: [],
+  snapshots: [],
+  ending: null,
+};
 
 export class Player {
   canvas = new Canvas();
@@ -32,13 +40,23 @@ export class Player {
   #position = 0;
   #isRunning = false;
   /** @type {HTMLSelectElement} */
-  #picker = h("select", { "aria-label": "Instance", onchange: () => this.open(this.#frames[this.#picker.selectedIndex]) });
+  #picker = h("select", {
+    "aria-label": "Instance",
+    onchange: () => this.open(this.#frames[this.#picker.selectedIndex]),
+  });
   /** @type {HTMLInputElement} */
-  #slider = h("input", { type: "range", min: 0, "aria-label": "Trace", oninput: () => this.seek(this.#stops[this.#slider.valueAsNumber]) });
+  #slider = h("input", {
+    type: "range",
+    min: 0,
+    "aria-label": "Trace",
+    oninput: () => this.seek(this.#stops[this.#slider.valueAsNumber]),
+  });
   #caption = h("output", { class: "grow ellipsis" });
   #legend = h("div", { class: "legend" });
   #messages = h("div", { class: "canvas", hidden: true });
-  #views = choice("View", ["Sequence", "Model"], (view) => this.#showSequence((this.#wantsSequence = view === "Sequence")));
+  #views = choice("View", ["Sequence", "Model"], (view) =>
+    this.#showSequence((this.#wantsSequence = view === "Sequence")),
+  );
   #wantsSequence = true;
 
   /** @param {Map<string, Model>} models */
@@ -51,13 +69,23 @@ export class Player {
       { class: "bar transport" },
       iconButton("first", "To the start", () => this.seek(0)),
       iconButton("back", "Step backwards", () => this.seek(this.#stops.findLast((it) => it < this.#position) ?? 0)),
-      iconButton("forward", "Step forwards", () => this.seek(this.#stops.find((it) => it > this.#position) ?? this.#position)),
+      iconButton("forward", "Step forwards", () =>
+        this.seek(this.#stops.find((it) => it > this.#position) ?? this.#position),
+      ),
       iconButton("last", "To the end", () => this.seek(this.detail.events.length)),
       [this.#slider, this.#caption, this.#views, this.#picker],
+      iconButton("down", "Hide or show the panels", () => this.element.classList.toggle("tall")),
     );
     this.#views.hidden = true;
     const stage = h("div", { class: "stage" }, this.canvas.element, this.#messages);
-    this.element = h("div", { class: "player" }, stage, transport, h("div", { class: "panels" }, this.panel, this.inspector.element));
+    /** @type {HTMLElement} */
+    this.element = h(
+      "div",
+      { class: "player" },
+      stage,
+      transport,
+      h("div", { class: "panels" }, this.panel, this.inspector.element),
+    );
   }
 
   /**
@@ -72,8 +100,12 @@ export class Player {
     this.#position = detail.events.length;
     this.#slider.max = String(this.#stops.length - 1);
     /** @param {Frame} frame */
-    const title = ({ model, caller }) => `${caller ? "↳ " : ""}${nameOf(this.models.get(model) ?? { id: model, label: null })}`;
-    fill(this.#picker, this.#frames.map((frame) => h("option", {}, title(frame))));
+    const title = ({ model, caller }) =>
+      `${caller ? "↳ " : ""}${nameOf(this.models.get(model) ?? { id: model, label: null })}`;
+    fill(
+      this.#picker,
+      this.#frames.map((frame) => h("option", {}, title(frame))),
+    );
     this.#picker.hidden = this.#frames.length < 2;
     this.inspector.setLog(() => this.#log());
     this.open(this.#frames.find((frame) => frame.model === this.#frame?.model) ?? this.#frames[0]);
@@ -90,7 +122,9 @@ export class Player {
 
   /** The run's own messages, if it has any. @param {(step: number) => void} onevent */
   showMessages(onevent) {
-    const happenings = this.detail.steps.flatMap(({ exchange, status, title }, key) => (exchange ? [{ exchange, status, title, key }] : []));
+    const happenings = this.detail.steps.flatMap(({ exchange, status, title }, key) =>
+      exchange ? [{ exchange, status, title, key }] : [],
+    );
     this.setSequence(happenings.length ? sequence(happenings, { onevent }) : undefined);
   }
 
@@ -162,7 +196,12 @@ export class Player {
     }
     this.canvas.paint({ marks, tokens, pins, pickable });
     const used = new Set(pins.values());
-    fill(this.#legend, Object.keys(PINS).filter((pin) => used.has(pin)).map((pin) => h("span", {}, badge(pin), PINS[pin])));
+    fill(
+      this.#legend,
+      Object.keys(PINS)
+        .filter((pin) => used.has(pin))
+        .map((pin) => h("span", {}, badge(pin), PINS[pin])),
+    );
     this.inspector.showVariables(variables, isAtEnd ? position : (this.#stops[stop - 1] ?? 0));
   }
 
@@ -171,7 +210,8 @@ export class Player {
     const event = /** @type {TraceEvent} */ (this.detail.events[index]);
     const model = this.models.get(this.#frames.find((frame) => frame.key === this.#keys[index])?.model ?? "");
     /** @param {string} id */
-    const name = (id) => nameOf(this.models.get(id) ?? model?.nodes.find((node) => node.id === id) ?? { id, label: null });
+    const name = (id) =>
+      nameOf(this.models.get(id) ?? model?.nodes.find((node) => node.id === id) ?? { id, label: null });
     return describe(event, name);
   }
 
@@ -179,7 +219,9 @@ export class Player {
   #log() {
     const { steps, events, failures, warnings } = this.detail;
     const lines = [
-      ...steps.flatMap(({ event, title }) => (event === undefined ? [] : [{ level: "info", text: `▸ ${title}`, position: event, order: event + 0.2 }])),
+      ...steps.flatMap(({ event, title }) =>
+        event === undefined ? [] : [{ level: "info", text: `▸ ${title}`, position: event, order: event + 0.2 }],
+      ),
       ...events.flatMap((event, index) => {
         if (!event) return [];
         const [level, text] = this.#describe(index);

@@ -45,21 +45,31 @@ export function sequence(all, { participants = [], onevent, onparticipant }) {
     if (answered.has(row)) return null;
     /** @param {Happening} other @param {number} at */
     const fits = ({ exchange: it }, at) =>
-      at > row && !answered.has(at) && it.verb === "receive" && it.operation === sent.operation &&
-      lifelineOf(it) !== lifelineOf(sent) && (sent.peer ?? it.participant) === it.participant &&
-      (it.peer ?? sent.participant) === sent.participant && it.fault === sent.fault;
+      at > row &&
+      !answered.has(at) &&
+      it.verb === "receive" &&
+      it.operation === sent.operation &&
+      lifelineOf(it) !== lifelineOf(sent) &&
+      (sent.peer ?? it.participant) === it.participant &&
+      (it.peer ?? sent.participant) === sent.participant &&
+      it.fault === sent.fault;
     const other = sent.verb === "send" ? happenings.findIndex(fits) : -1;
     const [x, y] = [xOf(lifelineOf(sent)), TOP + row * ROW];
     const text = brief(`${sent.operation}${sent.fault ? ` ⚠ ${sent.fault}` : sent.type ? `(${sent.type})` : ""}`, 28);
     const side = sent.peer && names.includes(sent.peer) && xOf(sent.peer) < x ? -1 : 1;
-    let [from, to] = [[x, y], [x + side * (COLUMN / 2 - 10), y]];
+    let [from, to] = [
+      [x, y],
+      [x + side * (COLUMN / 2 - 10), y],
+    ];
     if (other >= 0) {
       answered.add(other);
       to = [xOf(lifelineOf(happenings[other].exchange)), TOP + other * ROW];
     } else if (sent.verb === "receive") [from, to] = [to, from];
     const angle = (Math.atan2(to[1] - from[1], to[0] - from[0]) * 180) / Math.PI;
-    const mark = status === "failed" || happenings[other]?.status === "failed" ? "incident" : status === "passed" ? "visited" : "";
-    const label = other >= 0 ? { x: (from[0] + to[0]) / 2, y: (from[1] + to[1]) / 2 - 10 } : { x: x + side * 12, y: y - 7 };
+    const mark =
+      status === "failed" || happenings[other]?.status === "failed" ? "incident" : status === "passed" ? "visited" : "";
+    const label =
+      other >= 0 ? { x: (from[0] + to[0]) / 2, y: (from[1] + to[1]) / 2 - 10 } : { x: x + side * 12, y: y - 7 };
     return s(
       "g",
       { class: `edge ${sent.response || sent.fault ? "dashed" : ""}`, "data-mark": mark },
@@ -82,9 +92,21 @@ export function sequence(all, { participants = [], onevent, onparticipant }) {
     const transform = `translate(${xOf(lifelineOf(exchange))} ${TOP + row * ROW})`;
     const attributes = pressable(label, onevent && ((element) => onevent(key, element)));
     const glyph = s("path", { d: ICONS[status ?? "planned"], transform: "translate(-8 -8)" });
-    return s("g", { class: `pin ${status ?? "planned"}`, transform, ...attributes }, s("title", {}, label), s("circle", { r: 9 }), glyph);
+    return s(
+      "g",
+      { class: `pin ${status ?? "planned"}`, transform, ...attributes },
+      s("title", {}, label),
+      s("circle", { r: 9 }),
+      glyph,
+    );
   });
-  const svg = s("svg", { class: "diagram", width: names.length * COLUMN, height: height + 8 }, lifelines, arrows, events);
+  const svg = s(
+    "svg",
+    { class: "diagram", width: names.length * COLUMN, height: height + 8 },
+    lifelines,
+    arrows,
+    events,
+  );
   const note = `Events ${first + 1} to ${first + happenings.length} of ${all.length}`;
   return h("div", { class: "sequence" }, all.length > MOST_EVENTS && h("p", { class: "muted" }, note), svg);
 }

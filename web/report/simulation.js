@@ -5,7 +5,14 @@ import { amount, badge, card, choice, duration, figure, h, heading, problem, tab
 import { nameOf } from "report/results.js";
 
 /** @param {unknown} value */
-const spelt = (value) => (typeof value === "number" ? value.toLocaleString("en") : typeof value === "string" ? value : value == null ? "" : JSON.stringify(value));
+const spelt = (value) =>
+  typeof value === "number"
+    ? value.toLocaleString("en")
+    : typeof value === "string"
+      ? value
+      : value == null
+        ? ""
+        : JSON.stringify(value);
 
 /** @param {Simulation} simulation @param {Model} model */
 export function heatMap({ activities, flows }, model) {
@@ -13,7 +20,9 @@ export function heatMap({ activities, flows }, model) {
   /** @param {string} measure */
   const paint = (measure) => {
     const isVisits = measure === "Visits";
-    const own = activities.filter((it) => it.model === model.key).map((it) => ({ id: it.id, value: isVisits ? it.visits : it.wait }));
+    const own = activities
+      .filter((it) => it.model === model.key)
+      .map((it) => ({ id: it.id, value: isVisits ? it.visits : it.wait }));
     const taken = isVisits ? flows.filter((it) => it.model === model.key) : [];
     const most = Math.max(1, ...own.map((it) => it.value), ...taken.map((it) => it.taken));
     const heat = new Map(taken.map((it) => [it.id, { share: it.taken / most, text: "" }]));
@@ -34,7 +43,15 @@ function validationTable(validations) {
     [
       h("span", { class: "muted" }, it.message),
       it.rows.length > 0 &&
-        h("details", {}, h("summary", {}, "Examples"), table(it.columns.map(spelt), it.rows.map((row) => row.map(spelt)))),
+        h(
+          "details",
+          {},
+          h("summary", {}, "Examples"),
+          table(
+            it.columns.map(spelt),
+            it.rows.map((row) => row.map(spelt)),
+          ),
+        ),
     ],
     spelt(it.value),
   ]);
@@ -49,9 +66,20 @@ function charts({ summary: { trend }, cycle_times: cycleTimes, step, queues, bus
   /** @param {string} title @param {RunHeading[]} runs @param {"grade" | "instances"} field @param {number} [most] */
   const byRun = (title, runs, field, most) =>
     runs.length > 0 &&
-    chart([{ name: title, values: runs.map((run) => run[field] ?? 0) }], { title, label: (index) => `run ${runs[index].run}`, bars: true, most });
+    chart([{ name: title, values: runs.map((run) => run[field] ?? 0) }], {
+      title,
+      label: (index) => `run ${runs[index].run}`,
+      bars: true,
+      most,
+    });
   return [
-    ...cycleTimes.map((it) => chart([it], { title: `Cycle time of ${it.name}`, label: (index) => duration((index + 1) * it.width), bars: true })),
+    ...cycleTimes.map((it) =>
+      chart([it], {
+        title: `Cycle time of ${it.name}`,
+        label: (index) => duration((index + 1) * it.width),
+        bars: true,
+      }),
+    ),
     queues.length > 0 && chart(queues, { title: "Queues: tasks waiting", label: time }),
     busy.length > 0 && chart(busy, { title: "Load: workers busy", label: time }),
     byRun("Trend: grade", graded, "grade", 100),
@@ -70,8 +98,18 @@ export function simulationPage(simulation, models) {
     amount(ended),
     ...[time?.mean, time?.p50, time?.p90, time?.p99].map((it) => (it === undefined ? "" : duration(it))),
   ]);
-  const queues = run.queues.map((it) => [it.activity, it.pool, amount(it.taken), it.mean_wait === null ? "" : duration(it.mean_wait), amount(it.longest)]);
-  const pools = run.pools.map((it) => [it.pool, it.workers ?? "any", it.load === null ? "" : `${amount(it.load * 100)}%`]);
+  const queues = run.queues.map((it) => [
+    it.activity,
+    it.pool,
+    amount(it.taken),
+    it.mean_wait === null ? "" : duration(it.mean_wait),
+    amount(it.longest),
+  ]);
+  const pools = run.pools.map((it) => [
+    it.pool,
+    it.workers ?? "any",
+    it.load === null ? "" : `${amount(it.load * 100)}%`,
+  ]);
   return h(
     "div",
     { class: "page" },
@@ -82,12 +120,21 @@ export function simulationPage(simulation, models) {
       { class: "figures" },
       figure("grade", run.grade === null ? "none" : `${amount(Math.floor(run.grade * 10) / 10)}%`, run.status),
       figure("simulated", duration(run.duration)),
-      ...Object.entries({ instances: run.instances, actions: run.actions, incidents: run.incidents }).map(([name, it]) => figure(name, amount(it))),
+      ...Object.entries({ instances: run.instances, actions: run.actions, incidents: run.incidents }).map(
+        ([name, it]) => figure(name, amount(it)),
+      ),
     ),
     run.validations.length > 0 && validationTable(run.validations),
-    map && h("section", { class: "card heat" }, h("header", { class: "bar" }, h("h2", { class: "grow" }, nameOf(main)), map.measures), map.canvas),
+    map &&
+      h(
+        "section",
+        { class: "card heat" },
+        h("header", { class: "bar" }, h("h2", { class: "grow" }, nameOf(main)), map.measures),
+        map.canvas,
+      ),
     h("div", { class: "cards" }, charts(simulation)),
-    cycles.length > 0 && card("Cycle times", table(["Model", "Started", "Ended", "Mean", "Median", "90%", "99%"], cycles)),
+    cycles.length > 0 &&
+      card("Cycle times", table(["Model", "Started", "Ended", "Mean", "Median", "90%", "99%"], cycles)),
     queues.length > 0 && card("Queues", table(["Activity", "Pool", "Taken", "Mean wait", "Longest"], queues)),
     pools.length > 0 && card("Pools", table(["Pool", "Workers", "Load"], pools)),
   );

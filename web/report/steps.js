@@ -39,5 +39,9 @@ export function stepList(detail, choose) {
     ),
   );
   const rest = detail.steps.length - shown.length;
-  return [h("ol", { class: "steps" }, items), rest > 0 && h("p", { class: "muted" }, `${rest} more steps`), ...strays(detail)];
+  return [
+    h("ol", { class: "steps" }, items),
+    rest > 0 && h("p", { class: "muted" }, `${rest} more steps`),
+    ...strays(detail),
+  ];
 }

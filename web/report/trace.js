@@ -1,5 +1,7 @@
 // What a trace says: which instances there were, how each stood at any point, and which steps touched what.
 
+const LOCAL = " (local)";
+
 /**
  * One model as one instance ran it. A decision within a process has a frame of its own.
  * @typedef {object} Frame
@@ -26,7 +28,8 @@ export function framesOf(detail) {
     }
     if (kind !== "matched" || frames.get(own)?.model === more) return own;
     const key = `${instance} ${more}`;
-    if (!frames.has(key)) frames.set(key, { key, model: String(more), instance, caller: [own, working.get(instance) ?? ""] });
+    if (!frames.has(key))
+      frames.set(key, { key, model: String(more), instance, caller: [own, working.get(instance) ?? ""] });
     return key;
   });
   return { frames: [...frames.values()], keys };
@@ -53,14 +56,16 @@ export function stateOf(detail, keys, frame, length) {
     if (!event) return;
     const [kind, , instance, subject, more, scope] = event;
     if (kind === "wrote" && instance === frame.instance) {
-      variables.set(scope ? `${subject} (local)` : subject, { value: String(more), at: index + 1 });
+      variables.set(scope ? subject + LOCAL : subject, { value: String(more), at: index + 1 });
     }
     if (keys[index] !== frame.key) return;
     if (kind === "entered" || kind === "took" || kind === "matched") marks.set(subject, "visited");
     if (kind === "cancelled" || kind === "incident") marks.set(subject, kind);
     if (kind === "entered") tokens.set(subject, (tokens.get(subject) ?? 0) + 1);
     if (kind === "left" || kind === "cancelled") tokens.set(subject, Math.max(0, (tokens.get(subject) ?? 0) - 1));
-    if (kind === "ended") tokens.clear();
+    if (kind !== "ended") return;
+    tokens.clear();
+    for (const name of variables.keys()) if (name.endsWith(LOCAL)) variables.delete(name);
   });
   for (const [at, instance, values] of detail.snapshots) {
     if (at > length || instance !== frame.instance) continue;
@@ -92,7 +97,12 @@ export function pinsOf(detail, keys, frame, model, isRunning) {
   };
   detail.steps.forEach((step, index) => {
     const ids = step.nodes.filter(([owner]) => owner === model.id).map(([, id]) => id);
-    if (step.starts && !frame.caller) ids.push(...during(index, "entered").slice(0, 1).map((event) => event[3]));
+    if (step.starts && !frame.caller)
+      ids.push(
+        ...during(index, "entered")
+          .slice(0, 1)
+          .map((event) => event[3]),
+      );
     if (step.trigger) {
       const passed = during(index, "entered", "left").map((event) => event[3]);
       const fitting = model.nodes.filter((node) => String(node.trigger) === String(step.trigger));
@@ -101,7 +111,12 @@ export function pinsOf(detail, keys, frame, model, isRunning) {
     let pin = step.skips && step.status === "passed" ? "skipped" : String(step.status);
     if (isRunning && pin === "failed") pin = "running";
     // A failed expectation that names no activity is shown where the instance had got to.
-    if (pin === "failed" && !ids.length && !step.exchange && detail.failures.some((failure) => failure.step === index)) {
+    if (
+      pin === "failed" &&
+      !ids.length &&
+      !step.exchange &&
+      detail.failures.some((failure) => failure.step === index)
+    ) {
       const { tokens, marks } = stateOf(detail, keys, frame, endOf(detail, index));
       const waiting = [...tokens].filter(([, count]) => count).map(([id]) => id);
       const isActivity = (id = "") => model.nodes.some((node) => node.id === id && node.kind !== "Scope");

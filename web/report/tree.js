@@ -15,8 +15,17 @@ export class Tree {
   #rows = [];
   #status = "All";
   #window = h("div", { class: "rows" });
-  #search = h("input", { type: "search", placeholder: "Filter", "aria-label": "Filter", oninput: () => this.show(this.#all) });
-  #list = h("div", { class: "scroll", tabindex: 0, role: "listbox", "aria-label": "Contents", onscroll: () => this.draw() }, this.#window);
+  #search = h("input", {
+    type: "search",
+    placeholder: "Filter",
+    "aria-label": "Filter",
+    oninput: () => this.show(this.#all),
+  });
+  #list = h(
+    "div",
+    { class: "scroll", tabindex: 0, role: "listbox", "aria-label": "Contents", onscroll: () => this.draw() },
+    this.#window,
+  );
 
   constructor() {
     const statuses = choice("Status", ["All", "Failed", "Skipped"], (status) => {
@@ -69,7 +78,14 @@ export class Tree {
       const style = `top: ${(first + index) * ROW}px`;
       if (!row.route) return h("div", { class: "row section", style, role: "presentation" }, row.label);
       const isCurrent = row.route === location.hash;
-      const attributes = { href: row.route, style, tabindex: -1, role: "option", "aria-selected": isCurrent, title: row.label };
+      const attributes = {
+        href: row.route,
+        style,
+        tabindex: -1,
+        role: "option",
+        "aria-selected": isCurrent,
+        title: row.label,
+      };
       return h(
         "a",
         { class: `row ${row.isChild ? "child" : ""}`, id: isCurrent && "current", ...attributes },

@@ -44,7 +44,8 @@ export function reference([owner, id], models) {
 
 /** @param {Model} model @param {ModelNode} node @param {string} name as a step has it */
 export const isNamed = (model, node, name) =>
-  [node.id, node.alias, node.label, `${model.key}/${node.id}`].includes(name) || (name !== "" && node.trigger?.[1] === name);
+  [node.id, node.alias, node.label, `${model.key}/${node.id}`].includes(name) ||
+  (name !== "" && node.trigger?.[1] === name);
 
 /** @param {Model} model @param {ModelNode} node @param {Model[]} models @param {Offer[]} offers @returns {DataMap} */
 export function impliedStep(model, node, models, offers) {
@@ -54,7 +55,8 @@ export function impliedStep(model, node, models, offers) {
   if (offered?.verb === "activate") return { activate: id };
   if (["UserTask", "WorkerTask"].includes(node.kind)) return { complete: id };
   if (node.kind === "EndEvent") return { expect: { ended: id } };
-  if (["Rule", "Interaction"].includes(node.kind) || (model.kind === "Case" && node.kind === "ThrowEvent")) return { expect: { visited: [id] } };
+  if (["Rule", "Interaction"].includes(node.kind) || (model.kind === "Case" && node.kind === "ThrowEvent"))
+    return { expect: { visited: [id] } };
   if (node.kind === "State") {
     return { expect: model.flows.some((flow) => flow.source === node.id) ? { waiting_at: [id] } : { ended: id } };
   }
@@ -90,7 +92,8 @@ export const OPERATORS = {
 /** @typedef {{variables: string[], users: string[]}} Hints */
 
 /** @param {string} title @param {Hints} hints */
-export const askVariable = (title, hints) => form(title, [{ label: "Name", hints: hints.variables }, { label: "Value" }]);
+export const askVariable = (title, hints) =>
+  form(title, [{ label: "Name", hints: hints.variables }, { label: "Value" }]);
 
 /** Each gives its step, or nothing if it is cancelled. @type {Record<string, (hints: Hints) => Promise<DataMap | undefined>>} */
 export const ACTIONS = {
@@ -104,7 +107,7 @@ export const ACTIONS = {
       { label: "Operator", options: Object.keys(OPERATORS) },
       { label: "Value (several with commas)", optional: true },
     ]);
-    return answers && { expect: { vars: { [answers[0]]: OPERATORS[answers[1]](answers[2]) } } };
+    return answers && { expect: { vars: { [answers[0]]: OPERATORS[answers[1]](answers[2].trim() || '""') } } };
   },
   "Assert an expression": async () => {
     const answers = await form("Assert an expression", [{ label: "Expression, in the model's language" }]);

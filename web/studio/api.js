@@ -13,7 +13,10 @@ export class Refusal extends Error {
 /** @param {unknown} error @returns {Problem[]} */
 export const problemsOf = (error) => (error instanceof Refusal ? error.problems : [{ message: String(error) }]);
 
-const GONE = { message: "The studio does not answer", remedy: "start `runthrough studio` again, and open its new address" };
+const GONE = {
+  message: "The studio does not answer",
+  remedy: "start `runthrough studio` again, and open its new address",
+};
 
 /**
  * @template {keyof Answers} Q

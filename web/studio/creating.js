@@ -20,7 +20,9 @@ export async function newSuite(workspace, model) {
   const steps = ["scenarios", 0, "steps"];
   await draft.edit(() => [
     draft.setting(["scenarios", 0, "name"], quoted(name)),
-    ...listOf(draft.at(steps)).slice(1).map(() => /** @type {Edit} */ ({ op: "remove", path: [...steps, 1] })),
+    ...listOf(draft.at(steps))
+      .slice(1)
+      .map(() => /** @type {Edit} */ ({ op: "remove", path: [...steps, 1] })),
   ]);
   workspace.drafts.set(file, draft);
   location.hash = route("suite", file, 0);
@@ -35,9 +37,22 @@ export async function newScenario(workspace, draft, given) {
   const ids = await ask("models", { file: draft.file, text: draft.text }, (it) => workspace.results.take(it));
   const model = workspace.results.models.get(ids[0]);
   const earlier = mapOf(listOf(steps)[0]);
-  const first = Object.fromEntries(Object.entries(earlier).filter(([key]) => !["before", "after", "description", "rejected"].includes(key)));
+  const first = Object.fromEntries(
+    Object.entries(earlier).filter(([key]) => !["before", "after", "description", "rejected"].includes(key)),
+  );
   const fresh = { [model?.kind === "Decision" ? "decide" : "start"]: quoted(model?.key ?? textOf(earlier.start)) };
-  const step = draft.at(["setup"]) ? { expect: { incident: "false" } } : verbOf(first) && model?.kind !== "Choreography" ? first : fresh;
-  await draft.edit(() => [draft.adding(["scenarios"], { name: quoted(name), ...(mocks && { mocks }), ...(beans && { beans }), steps: [step] })]);
+  const step = draft.at(["setup"])
+    ? { expect: { incident: "false" } }
+    : verbOf(first) && model?.kind !== "Choreography"
+      ? first
+      : fresh;
+  await draft.edit(() => [
+    draft.adding(["scenarios"], {
+      name: quoted(name),
+      ...(mocks && { mocks }),
+      ...(beans && { beans }),
+      steps: [step],
+    }),
+  ]);
   location.hash = route("suite", draft.file, scenarios.length);
 }

@@ -17,7 +17,11 @@ export function menu(anchor, items) {
       dialog.close();
       attempt(() => item.act?.());
     };
-    return [item.act ? h("button", { class: "quiet", role: "menuitem", onclick }, item.label) : h("p", { class: "muted small" }, item.label)];
+    return [
+      item.act
+        ? h("button", { class: "quiet", role: "menuitem", onclick }, item.label)
+        : h("p", { class: "muted small" }, item.label),
+    ];
   });
   const dialog = h("dialog", { class: "menu" }, h("div", { role: "menu" }, entries));
   dialog.onclick = (event) => void (event.target === dialog && dialog.close());
@@ -40,28 +44,51 @@ export function menu(anchor, items) {
 export function form(title, questions) {
   const controls = questions.map(({ value, options, optional }, index) =>
     options
-      ? h("select", {}, options.map((option) => h("option", { selected: option === value }, option)))
+      ? h(
+          "select",
+          {},
+          options.map((option) => h("option", { selected: option === value }, option)),
+        )
       : h("input", { value, required: !optional, list: `hints-${index}`, autocomplete: "off", spellcheck: "false" }),
   );
   const rows = questions.map(({ label, hints }, index) => [
     h("label", {}, h("span", { class: "muted" }, label), controls[index]),
-    h("datalist", { id: `hints-${index}` }, [...new Set(hints)].map((value) => h("option", { value }))),
+    h(
+      "datalist",
+      { id: `hints-${index}` },
+      [...new Set(hints)].map((value) => h("option", { value })),
+    ),
   ]);
   const cancel = h("button", { type: "button", onclick: () => dialog.close() }, "Cancel");
   const buttons = h("footer", {}, cancel, h("button", { class: "primary", value: "ok" }, "OK"));
   /** @type {HTMLDialogElement} */
-  const dialog = h("dialog", { class: "form", "aria-label": title }, h("form", { method: "dialog" }, h("h2", {}, title), rows, buttons));
+  const dialog = h(
+    "dialog",
+    { class: "form", "aria-label": title },
+    h("form", { method: "dialog" }, h("h2", {}, title), rows, buttons),
+  );
   present(dialog);
   if (controls[0] instanceof HTMLInputElement) controls[0].select();
   return new Promise((resolve) => {
-    dialog.addEventListener("close", () => resolve(dialog.returnValue ? controls.map((control) => control.value) : undefined));
+    dialog.addEventListener("close", () =>
+      resolve(dialog.returnValue ? controls.map((control) => control.value) : undefined),
+    );
   });
 }
 
 /** @param {Problem[]} problems */
 export function notify(problems, level = "error") {
   const close = iconButton("close", "Dismiss", () => notice.remove());
-  const notice = h("div", { class: "notice", role: "alert" }, h("div", { class: "grow" }, problems.slice(0, 3).map((it) => problem(it, level))), close);
+  const notice = h(
+    "div",
+    { class: "notice", role: "alert" },
+    h(
+      "div",
+      { class: "grow" },
+      problems.slice(0, 3).map((it) => problem(it, level)),
+    ),
+    close,
+  );
   document.querySelector(".notice")?.remove();
   document.body.append(notice);
 }

@@ -15,9 +15,12 @@ export const textOf = (data) => (typeof data !== "string" ? "" : data.startsWith
 
 /** Any value as one would type it on a line. @param {Data} data @returns {string} */
 export function typed(data, isInside = false) {
-  if (typeof data === "string") return isInside && !/^("|[\p{L}\p{N}$<_-][\p{L}\p{N} $<>_./+-]*$)/u.test(data) ? quoted(data) : data;
+  if (typeof data === "string")
+    return isInside && !/^("|[\p{L}\p{N}$<_-][\p{L}\p{N} $<>_./+-]*$)/u.test(data) ? quoted(data) : data;
   if (Array.isArray(data)) return `[${data.map((item) => typed(item, true)).join(", ")}]`;
-  const entries = Object.entries(data).map(([key, value]) => `${/^[\w$.-]+$/.test(key) ? key : quoted(key)}: ${typed(value, true)}`);
+  const entries = Object.entries(data).map(
+    ([key, value]) => `${/^[\w$.-]+$/.test(key) ? key : quoted(key)}: ${typed(value, true)}`,
+  );
   return `{${entries.join(", ")}}`;
 }
 

@@ -1,17 +1,18 @@
 // The page of one scenario: its diagram and its steps, which both edit the suite's draft.
 import { badge, choice, fill, h, heading, icon, iconButton, problem } from "report/dom.js";
 import { NO_RUN, Player } from "report/player.js";
-import { Results, nameOf } from "report/results.js";
-import { route } from "report/shell.js";
+import { Results } from "report/results.js";
 import { stepList, strays } from "report/steps.js";
-import { impliedStep, isNamed, subjectOf, verbOf } from "studio/actions.js";
+import { isNamed } from "studio/actions.js";
 import { ask, problemsOf } from "studio/api.js";
-import { attempt, form, menu } from "studio/dialogs.js";
-import { listOf, mapOf, quoted, textOf } from "studio/draft.js";
+import { attempt, menu } from "studio/dialogs.js";
+import { mapOf, textOf } from "studio/draft.js";
 import { fields } from "studio/fields.js";
 import { messageEditor } from "studio/messages.js";
-import { expect, recorder } from "studio/recorder.js";
-import { actionItems, stepItems, stepRows } from "studio/steps.js";
+import { activitiesOf, additions, pick, stepsOn } from "studio/picking.js";
+import { recorder } from "studio/recorder.js";
+import { scenarioItems } from "studio/scenario.js";
+import { stepRows } from "studio/steps.js";
 
 /** @typedef {import("studio/draft.js").Draft} Draft */
 
@@ -32,6 +33,8 @@ export class Editor {
   #showsText = false;
   /** What is to have the focus after the next change. @type {string | undefined} */
   #focus;
+  /** The step that is to be scrolled to after the next change. @type {string | undefined} */
+  #added;
   #heading = h("div");
   #list = h("div", { class: "scroll" });
   #footer = h("div");
@@ -55,14 +58,14 @@ export class Editor {
       this.render();
     });
     /** @type {HTMLButtonElement} */
-    const add = h("button", { onclick: () => menu(add, this.#additions(add)) }, icon("plus"), "Add a step");
+    const add = h("button", { onclick: () => menu(add, additions(this, add)) }, icon("plus"), "Add a step");
     const tools = draft ? [views, h("span", { class: "grow" }), add] : h("h2", {}, "Steps");
     fill(this.player.panel, h("header", { class: "bar" }, tools), this.#list, this.#footer);
     if (!draft) return;
-    this.player.canvas.onpick = (id, element) => this.#pick(id, element);
+    this.player.canvas.onpick = (id, element) => pick(this, id, element);
     this.player.marking = (model) => {
-      const nodes = model.nodes.filter((node) => !["Drawn", "Participant"].includes(node.kind));
-      const planned = this.#result ? [] : nodes.filter((node) => this.#stepsOn(model, node).length);
+      const nodes = activitiesOf(model);
+      const planned = this.#result ? [] : nodes.filter((node) => stepsOn(this, model, node).length);
       return { pickable: new Set(nodes.map((node) => node.id)), planned: planned.map((node) => node.id) };
     };
   }
@@ -70,7 +73,9 @@ export class Editor {
   /** Loads the models, and runs the scenario if that is harmless. */
   async open() {
     const { results } = this.workspace;
-    const ids = await ask("models", { file: this.file, text: this.draft?.text }, (it) => results.take(it)).catch(() => []);
+    const ids = await ask("models", { file: this.file, text: this.draft?.text }, (it) => results.take(it)).catch(
+      () => [],
+    );
     this.models = ids.flatMap((id) => results.models.get(id) ?? []);
     const earlier = this.draft?.isChanged ? undefined : this.workspace.runsOf(this.file)[this.index]?.[this.#row];
     if (this.workspace.runsByItself || !earlier?.detail) return this.changed();
@@ -88,7 +93,13 @@ export class Editor {
 
   async run() {
     const [serial, results, { workspace, file, draft }] = [++this.#serial, new Results(), this];
-    const job = { file, text: draft?.text, only: [this.index, this.#row], engine: workspace.engine };
+    const job = {
+      file,
+      drafts: draft ? { [file]: draft.text } : {},
+      traces: true,
+      only: [this.index, this.#row],
+      engine: workspace.engine,
+    };
     const places = draft?.places ?? {};
     /** @type {Problem[]} */
     let problems;
@@ -107,7 +118,10 @@ export class Editor {
         this.#places = places;
         this.#show(message.detail);
       });
-      problems = [...(results.suites.get(file)?.errors ?? []), ...(results.summary?.errors ?? []).map((message) => ({ message }))];
+      problems = [
+        ...(results.suites.get(file)?.errors ?? []),
+        ...(results.summary?.errors ?? []).map((message) => ({ message })),
+      ];
     } catch (error) {
       problems = problemsOf(error);
     }
@@ -116,13 +130,18 @@ export class Editor {
     if (suite?.models.length) this.models = suite.models.flatMap((id) => workspace.results.models.get(id) ?? []);
     if (result?.status === "skipped") problems.push({ message: `Not run: ${result.note}` });
     [this.isRunning, this.#result, this.#problems, this.#places] = [false, result, problems, places];
-    if (result) workspace.note(file, this.index, result);
+    const hasRows = (workspace.survey.suites.find((it) => it.file === file)?.scenarios[this.index]?.runs ?? 1) > 1;
+    if (result && isWatched && !hasRows) workspace.note(file, this.index, result);
     this.#show(result?.detail ?? NO_RUN);
   }
 
   /** @param {Detail} detail */
   #show(detail) {
-    this.player.load(detail, this.models.map((model) => model.id), this.isRunning);
+    this.player.load(
+      detail,
+      this.models.map((model) => model.id),
+      this.isRunning,
+    );
     this.render();
   }
 
@@ -130,13 +149,20 @@ export class Editor {
   change(edits, focus) {
     const { draft } = this;
     this.#focus = focus?.join("/");
-    return attempt(() => draft?.edit(() => edits(draft)));
+    /** @param {Edit[]} made */
+    const noted = (made) => {
+      this.#added = made.findLast((edit) => edit.op === "insert")?.path.join("/");
+      return made;
+    };
+    return attempt(() => draft?.edit(() => noted(edits(draft))));
   }
 
   /** The position of a step's result, or -1. @param {Path} path */
   resultOf(path) {
     const places = this.#places[`/${path.join("/")}`] ?? [];
-    return this.player.detail.steps.findIndex((step) => step.file === this.file && places.includes(`${step.line}:${step.column}`));
+    return this.player.detail.steps.findIndex(
+      (step) => step.file === this.file && places.includes(`${step.line}:${step.column}`),
+    );
   }
 
   /** @param {number} result */
@@ -159,95 +185,15 @@ export class Editor {
   /** The scenarios that a `call` could run, as this suite would name them. */
   get childTests() {
     const folder = this.file.split(/[\\/]/).slice(0, -1);
-    return this.workspace.survey.suites.filter((suite) => suite.editable).flatMap(({ file, scenarios }) => {
-      const parts = file.split(/[\\/]/);
-      const common = [...folder, ""].findIndex((name, at) => name !== parts[at]);
-      const path = file === this.file ? "" : [...folder.slice(common).map(() => ".."), ...parts.slice(common)].join("/");
-      return scenarios.filter(({ runs }) => runs === 1).map(({ name }) => `${path}#${name}`);
-    });
-  }
-
-  /** The paths of the steps that are about an element. @param {Model} model @param {ModelNode} node @param {Path} list @returns {Path[]} */
-  #stepsOn(model, node, list = this.stepsPath) {
-    return listOf(this.draft?.at(list)).flatMap((item, index) => {
-      const [step, path] = [mapOf(item), [...list, index]];
-      const isStart = node.kind === "StartEvent" && node.parent === null && [model.key, model.label].includes(textOf(step.start));
-      return [...(isStart || isNamed(model, node, subjectOf(step)) ? [path] : []), ...this.#stepsOn(model, node, [...path, "steps"])];
-    });
-  }
-
-  /** An activity that has no step gets the one that its type implies; else there is a choice. @param {string} id @param {SVGElement} element */
-  #pick(id, element) {
-    const { model } = this.player.canvas;
-    const node = model?.nodes.find((node) => node.id === id);
-    if (!model || !node) return;
-    const add = () => this.#add(model, node);
-    const [last, callee] = [this.#stepsOn(model, node).at(-1), this.player.callee(id)];
-    if (!last && !callee) return add();
-    menu(element, [
-      { label: nameOf(node) },
-      callee && { label: "Open the called model", act: () => this.player.open(callee) },
-      { label: last ? "Add another step" : "Add a step", act: add },
-      ...(last ? stepItems(this, last, element) : []),
-    ]);
-  }
-
-  /** @param {Model} model @param {ModelNode} node */
-  #add(model, node) {
-    const { detail } = this.player;
-    const step = impliedStep(model, node, this.models, detail.ending?.offers ?? []);
-    // A pause must follow the step that takes the token there.
-    const entry = verbOf(step) === "at" ? detail.events.findIndex((event) => event?.[0] === "entered" && event[3] === node.id) : -1;
-    return this.change((draft) => {
-      const begun = listOf(draft.at(this.stepsPath)).map((_, index) => detail.steps[this.resultOf([...this.stepsPath, index])]?.event ?? Infinity);
-      return [draft.adding(this.stepsPath, step, entry < 0 ? undefined : begun.findLastIndex((event) => event <= entry) + 1)];
-    });
-  }
-
-  /** @param {Element} anchor @returns {(MenuItem | false)[]} */
-  #additions(anchor) {
-    const { model } = this.player.canvas;
-    const nodes = model?.nodes.filter((node) => !["Drawn", "Participant"].includes(node.kind)) ?? [];
-    const activities = model ? nodes.map((node) => ({ label: nameOf(node), act: () => this.#add(model, node) })) : [];
-    return [
-      activities.length > 0 && { label: "For an activity…", act: () => menu(anchor, activities) },
-      ...actionItems(this, this.stepsPath),
-      Boolean(this.player.detail.ending) && { label: "Expect the state as it is", act: () => expect(this) },
-    ];
-  }
-
-  /** @param {Draft} draft @returns {(MenuItem | false)[]} */
-  #scenarioItems(draft) {
-    const { path, index, file } = this;
-    const scenario = mapOf(draft.at(path));
-    const rename = async () => {
-      const answers = await form("Rename the scenario", [{ label: "Name", value: textOf(scenario.name) }]);
-      if (answers) await this.change(() => [draft.setting([...path, "name"], quoted(answers[0]))]);
-    };
-    const mock = async () => {
-      const keys = this.models.flatMap((model) => model.unmocked);
-      const answers = await form("Add a mock", [{ label: "Activity, class or bean", hints: keys.map((it) => it.key) }, { label: "Answer, such as skip or {output: {ok: true}}", value: "skip" }]);
-      const section = keys.some(({ key, kind }) => key === answers?.[0] && kind === "Bean") ? "beans" : "mocks";
-      if (answers) await this.change(() => [draft.setting([...path, section, answers[0]], answers[1])]);
-    };
-    /** @param {Edit} edit @param {string} next */
-    const leave = async (edit, next) => {
-      await draft.edit(() => [edit]);
-      // The results are by position, which no longer fits.
-      this.workspace.results.suites.delete(file);
-      location.hash = next;
-    };
-    /** @param {number} first @param {number} to */
-    const move = (first, to) => () => leave({ op: "swap", path: ["scenarios", first] }, route("suite", file, to));
-    const isSkipped = "skip" in scenario && scenario.skip !== "false";
-    return [
-      { label: "Rename", act: rename },
-      { label: isSkipped ? "✓ Skip" : "Skip", act: () => this.change(() => [isSkipped ? draft.removing([...path, "skip"]) : draft.setting([...path, "skip"], "true")]) },
-      { label: "Add a mock", act: mock },
-      index > 0 && { label: "Move up", act: move(index - 1, index - 1) },
-      index < listOf(draft.at(["scenarios"])).length - 1 && { label: "Move down", act: move(index, index + 1) },
-      { label: "Delete", act: () => leave({ op: "remove", path }, route("suite", file)) },
-    ];
+    return this.workspace.survey.suites
+      .filter((suite) => suite.editable)
+      .flatMap(({ file, scenarios }) => {
+        const parts = file.split(/[\\/]/);
+        const common = [...folder, ""].findIndex((name, at) => name !== parts[at]);
+        const path =
+          file === this.file ? "" : [...folder.slice(common).map(() => ".."), ...parts.slice(common)].join("/");
+        return scenarios.filter(({ runs }) => runs === 1).map(({ name }) => `${path}#${name}`);
+      });
   }
 
   #title() {
@@ -260,8 +206,15 @@ export class Editor {
       this.changed();
     };
     /** @type {HTMLInputElement} */
-    const row = h("input", { type: "number", min: 1, max: entry?.runs, value: this.#row + 1, "data-focus": "row", onchange });
-    const more = iconButton("more", "Actions of the scenario", () => draft && menu(more, this.#scenarioItems(draft)));
+    const row = h("input", {
+      type: "number",
+      min: 1,
+      max: entry?.runs,
+      value: this.#row + 1,
+      "data-focus": "row",
+      onchange,
+    });
+    const more = iconButton("more", "Actions of the scenario", () => draft && menu(more, scenarioItems(this, draft)));
     more.dataset.focus = "scenario";
     const isSkipped = draft ? "skip" in scenario && scenario.skip !== "false" : entry?.skipped;
     return heading(
@@ -276,7 +229,11 @@ export class Editor {
   /** @param {Draft} draft */
   #steps(draft) {
     const { detail } = this.player;
-    const setup = draft.at(["setup"]) && [h("p", { class: "muted small caption" }, "Setup of the suite"), stepRows(this, ["setup"]), h("hr")];
+    const setup = draft.at(["setup"]) && [
+      h("p", { class: "muted small caption" }, "Setup of the suite"),
+      stepRows(this, ["setup"]),
+      h("hr"),
+    ];
     const settings = h("div", { class: "outcome" }, fields(this, this.path, ["name", "steps", "skip"]));
     return [settings, ...(setup || []), stepRows(this, this.stepsPath), ...strays(detail)];
   }
@@ -299,11 +256,15 @@ export class Editor {
     const choreography = this.models.find((model) => model.kind === "Choreography");
     if (draft && choreography) player.setSequence(messageEditor(this, choreography));
     else player.showMessages(seek);
-    const target = [...this.element.querySelectorAll("[data-focus]")].find((it) => it.getAttribute("data-focus") === focused);
+    const target = [...this.element.querySelectorAll("[data-focus]")].find(
+      (it) => it.getAttribute("data-focus") === focused,
+    );
     if (typing && target instanceof HTMLInputElement) target.value = typing.value;
     if (target instanceof HTMLElement && !document.querySelector("dialog")) target.focus();
-    if (typing && target instanceof HTMLInputElement && target.type === "text") target.setSelectionRange(typing.selectionStart, typing.selectionEnd);
-    this.#focus = undefined;
+    if (typing && target instanceof HTMLInputElement && target.type === "text")
+      target.setSelectionRange(typing.selectionStart, typing.selectionEnd);
+    this.#list.querySelector(`[data-focus="${this.#added}"]`)?.closest(".step")?.scrollIntoView({ block: "nearest" });
+    this.#focus = this.#added = undefined;
   }
 }
 
@@ -311,6 +272,10 @@ export class Editor {
 export function textField(draft) {
   const onchange = () => draft.rewrite(field.value);
   /** @type {HTMLTextAreaElement} */
-  const field = h("textarea", { class: "code", "aria-label": "The suite's text", spellcheck: "false", onchange }, draft.text);
+  const field = h(
+    "textarea",
+    { class: "code", "aria-label": "The suite's text", spellcheck: "false", onchange },
+    draft.text,
+  );
   return field;
 }

@@ -6,7 +6,7 @@ import { listOf, mapOf, quoted, textOf, typed } from "studio/draft.js";
 /** @typedef {import("studio/editor.js").Editor} Editor */
 
 /** Keys whose values are names or sentences, never numbers. */
-const TEXTS = ["as", "description", "that", "scenario", "from", "to", "reason", "code", "user"];
+const TEXTS = ["as", "description", "that", "scenario", "from", "to", "reason", "code", "user", "group"];
 /** Keys whose entries each get a row. */
 const VARIABLES = ["with", "form", "set", "vars", "where", "wait_for"];
 
@@ -22,7 +22,15 @@ function input(editor, path, label, value, read) {
   /** @param {KeyboardEvent} event */
   const onkeydown = (event) => event.key === "Enter" && commit();
   /** @type {HTMLInputElement} */
-  const field = h("input", { class: "code", value, "aria-label": label, "data-focus": path.join("/"), spellcheck: "false", onblur: commit, onkeydown });
+  const field = h("input", {
+    class: "code",
+    value,
+    "aria-label": label,
+    "data-focus": path.join("/"),
+    spellcheck: "false",
+    onblur: commit,
+    onkeydown,
+  });
   return field;
 }
 
@@ -38,7 +46,9 @@ const row = (editor, path, label, ...controls) =>
 
 /** The operator and the operand that give this matcher. @param {Data} matcher */
 function partsOf(matcher) {
-  const operands = [matcher, ...Object.values(mapOf(matcher)), ...Object.values(mapOf(mapOf(matcher).$not))].map((it) => typed(it));
+  const operands = [matcher, ...Object.values(mapOf(matcher)), ...Object.values(mapOf(mapOf(matcher).$not))].map((it) =>
+    typed(it),
+  );
   for (const [name, build] of Object.entries(OPERATORS).reverse()) {
     const operand = operands.find((operand) => typed(plain(build(operand))) === typed(plain(matcher)));
     if (operand !== undefined) return [name, operand];
@@ -49,7 +59,8 @@ function partsOf(matcher) {
 /** With each operand on one line and without quotes, for comparing. @param {Data} matcher @returns {Data} */
 function plain(matcher) {
   const [[operator, operand] = [], ...more] = Object.entries(mapOf(matcher));
-  if (!operator?.startsWith("$") || more.length || operand === undefined) return typeof matcher === "string" ? textOf(matcher) : typed(matcher);
+  if (!operator?.startsWith("$") || more.length || operand === undefined)
+    return typeof matcher === "string" ? textOf(matcher) : typed(matcher);
   return { [operator]: plain(operand) };
 }
 
@@ -61,7 +72,11 @@ function assertion(editor, path, name, matcher) {
   const onchange = () => editor.change((draft) => [draft.setting(path, OPERATORS[select.value](value.value))]);
   const options = Object.keys(OPERATORS).map((option) => h("option", { selected: option === operator }, option));
   /** @type {HTMLSelectElement} */
-  const select = h("select", { "aria-label": `Operator of ${name}`, "data-focus": `${path.join("/")} operator`, onchange }, options);
+  const select = h(
+    "select",
+    { "aria-label": `Operator of ${name}`, "data-focus": `${path.join("/")} operator`, onchange },
+    options,
+  );
   value.disabled = !hasOperand;
   return row(editor, path, name, select, value);
 }
@@ -77,9 +92,13 @@ export function fields(editor, path, skipped) {
       return variables.map(([name, matcher]) => assertion(editor, [...own, name], name, matcher));
     }
     if (variables.length) {
-      return variables.map(([name, it]) => row(editor, [...own, name], name, input(editor, [...own, name], name, typed(it), String)));
+      return variables.map(([name, it]) =>
+        row(editor, [...own, name], name, input(editor, [...own, name], name, typed(it), String)),
+      );
     }
     const isText = TEXTS.includes(key) && !listOf(value).length;
-    return [row(editor, own, key, input(editor, own, key, isText ? textOf(value) : typed(value), isText ? quoted : String))];
+    return [
+      row(editor, own, key, input(editor, own, key, isText ? textOf(value) : typed(value), isText ? quoted : String)),
+    ];
   });
 }

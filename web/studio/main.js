@@ -1,8 +1,8 @@
 // The studio: its list, its toolbar, and the page that the address names.
-import { modelPage } from "report/coverage.js";
+import { modelPage, modelRows } from "report/coverage.js";
 import { fill, h, heading, icon, problem } from "report/dom.js";
 import { overview, suitePage } from "report/overview.js";
-import { count, nameOf, percent, statusOf } from "report/results.js";
+import { statusOf } from "report/results.js";
 import { currentRoute, route, shell } from "report/shell.js";
 import { problemsOf } from "studio/api.js";
 import { newScenario, newSuite } from "studio/creating.js";
@@ -25,27 +25,41 @@ const button = (label, act, style = "") => h("button", { class: style, onclick: 
 const currentDraft = () => drafts.get(currentRoute()[1]);
 
 /** @param {Suite} suite @param {number} position among the runs, of which an example's scenario has several */
-const routeOf = (suite, position) => route("suite", suite.file, suite.scenarios.slice(0, position + 1).filter((run) => run.row === 0).length - 1);
+const routeOf = (suite, position) =>
+  route("suite", suite.file, suite.scenarios.slice(0, position + 1).filter((run) => run.row === 0).length - 1);
 
 /** @param {string} file @param {SuiteEntry} [entry] @returns {import("report/tree.js").Row[]} */
 function suiteRows(file, entry) {
   const [draft, result, runs] = [drafts.get(file), results.suites.get(file), workspace.runsOf(file)];
-  const names = draft ? listOf(draft.at(["scenarios"])).map((it) => textOf(mapOf(it).name ?? mapOf(it).key)) : (entry?.scenarios.map((it) => it.name) ?? []);
+  const names = draft
+    ? listOf(draft.at(["scenarios"])).map((it) => textOf(mapOf(it).name ?? mapOf(it).key))
+    : (entry?.scenarios.map((it) => it.name) ?? []);
   const isRunning = workspace.running.has(file);
-  const status = isRunning ? "running" : result ? statusOf(result) : entry?.errors.length ? "failed" : undefined;
+  const statuses = workspace.statusesOf(file, names.length);
+  const hasFailed = statuses.includes("failed") || (!result && entry?.errors.length);
+  const status = isRunning ? "running" : hasFailed ? "failed" : result && statusOf(result);
   const children = names.map((label, index) => {
     const own = runs[index] ?? [];
-    const status = ["failed", "passed", "skipped"].find((status) => count(own, status));
-    return { label, route: route("suite", file, index), status, hasBadge: true, isChild: true, note: own.length > 1 ? `×${own.length}` : "" };
+    const status = statuses[index];
+    return {
+      label,
+      route: route("suite", file, index),
+      status,
+      hasBadge: true,
+      isChild: true,
+      note: own.length > 1 ? `×${own.length}` : "",
+    };
   });
-  return [{ label: entry?.name ?? file, route: route("suite", file), status, hasBadge: true, note: draft?.isChanged ? "draft" : "" }, ...children];
-}
-
-/** @param {Model} model */
-function modelRow(model) {
-  const coverage = results.summary?.coverage[model.id];
-  const share = coverage && percent([coverage]);
-  return { label: nameOf(model), route: route("model", model.id), note: share === undefined ? "" : `${share}%` };
+  return [
+    {
+      label: entry?.name ?? file,
+      route: route("suite", file),
+      status,
+      hasBadge: true,
+      note: draft?.isChanged ? "draft" : "",
+    },
+    ...children,
+  ];
 }
 
 async function save() {
@@ -62,8 +76,8 @@ async function discard() {
   if (draft?.version === null) drafts.delete(draft.file);
   else await draft?.reload(true);
   document.querySelector(".notice")?.remove();
-  if (draft?.version === null || !draft?.at(editor?.path ?? [])) location.hash = route(...(draft?.version ? ["suite", draft.file] : []));
-  if (draft?.version && workspace.runsByItself) await workspace.run(draft.file);
+  if (draft?.version === null || !draft?.at(editor?.path ?? []))
+    location.hash = route(...(draft?.version ? ["suite", draft.file] : []));
   drawFrame();
 }
 
@@ -76,15 +90,17 @@ fill(tools, draftState, undoButton, discardButton, saveButton, h("span", { class
 
 function switchEngine() {
   workspace.engine = engines.selectedIndex > 0 ? engines.value : undefined;
-  results.suites.clear();
-  results.summary = undefined;
-  attempt(workspace.runsByItself ? () => run() : navigate);
+  workspace.forget();
+  attempt(navigate);
+  if (workspace.runsByItself) attempt(() => run());
 }
 
 /** @param {string} [file] */
 async function run(file) {
   await workspace.run(file);
-  await navigate();
+  // An editor that runs by itself has its own result already.
+  const isTyping = document.activeElement instanceof HTMLTextAreaElement;
+  if (!(editor && workspace.runsByItself) && !isTyping) await navigate();
 }
 
 function drawFrame() {
@@ -96,26 +112,40 @@ function drawFrame() {
     ...unsaved.flatMap((file) => suiteRows(file)),
     ...suites.flatMap((entry) => suiteRows(entry.file, entry)),
     { label: "Models" },
-    ...[...results.models.values()].map(modelRow),
+    ...modelRows(results),
   ]);
   const draft = currentDraft();
-  draftState.textContent = draft?.isStale ? "The file has changed on disk" : draft?.isChanged ? "Unsaved changes" : draft ? "Saved" : "";
+  draftState.textContent = draft?.isStale
+    ? "The file has changed on disk"
+    : draft?.isChanged
+      ? "Unsaved changes"
+      : draft
+        ? "Saved"
+        : "";
   saveButton.disabled = discardButton.disabled = !draft?.isChanged;
   undoButton.disabled = !draft?.canUndo;
-  if (engines.length !== names.length + 1) fill(engines, ["embedded", ...names].map((name) => h("option", { selected: name === workspace.engine }, name)));
+  if (engines.length !== names.length + 1)
+    fill(
+      engines,
+      ["embedded", ...names].map((name) => h("option", { selected: name === workspace.engine }, name)),
+    );
 }
 
 /** @param {import("studio/draft.js").Draft} draft @param {boolean} isShared */
 function draftChanged(draft, isShared) {
-  if (isShared) notify([{ message: "This value has an anchor, so the steps that refer to it have changed too." }], "warning");
+  if (isShared)
+    notify([{ message: "This value has an anchor, so the steps that refer to it have changed too." }], "warning");
+  if (!workspace.runsByItself) workspace.forget(draft.file);
   drawFrame();
   if (draft === editor?.draft) editor.changed();
-  else if (draft === currentDraft()) attempt(workspace.runsByItself ? () => run(draft.file) : navigate);
+  if (workspace.runsByItself) attempt(() => run(draft.file));
 }
 
 function overviewPage() {
   const { name, suites, errors } = workspace.survey;
-  const hint = suites.length ? "Choose a scenario, or run all." : "There is no suite yet. Choose a model to write the first.";
+  const hint = suites.length
+    ? "Choose a scenario, or run all."
+    : "There is no suite yet. Choose a model to write the first.";
   const page = results.summary ? overview(results, routeOf) : h("div", { class: "page" }, heading(name, hint));
   page.append(...errors.map((it) => problem(it, "warning")));
   return page;
@@ -123,11 +153,31 @@ function overviewPage() {
 
 /** @param {string} file @param {SuiteEntry | undefined} entry @param {import("studio/draft.js").Draft | undefined} draft */
 function suiteView(file, entry, draft) {
-  const suite = results.suites.get(file) ?? { file, name: entry?.name ?? file, models: [], warnings: [], errors: entry?.errors ?? [], scenarios: [] };
-  const buttons = [button("Run the suite", () => run(file)), ...(draft ? [button("New scenario", () => newScenario(workspace, draft), "primary")] : [])];
+  const suite = results.suites.get(file) ?? {
+    file,
+    name: entry?.name ?? file,
+    models: [],
+    warnings: [],
+    errors: entry?.errors ?? [],
+    scenarios: [],
+  };
+  const buttons = [
+    button("Run the suite", () => run(file)),
+    ...(draft ? [button("New scenario", () => newScenario(workspace, draft), "primary")] : []),
+  ];
   const page = suitePage(suite, routeOf, ...buttons);
   if (draft) page.append(h("section", { class: "card source" }, textField(draft)));
   return page;
+}
+
+/** @param {Model} model */
+function modelView(model) {
+  const problems = workspace.survey.errors.filter((it) => it.file === model.file).map((it) => problem(it, "warning"));
+  const buttons = problems.length ? [] : [button("New suite", () => newSuite(workspace, model), "primary")];
+  return [
+    ...modelPage(model, results.summary?.coverage[model.id], ...buttons),
+    h("div", { class: "problems" }, problems),
+  ];
 }
 
 async function navigate() {
@@ -137,6 +187,8 @@ async function navigate() {
   const model = results.models.get(name);
   if (hash !== location.hash) return;
   if (draft) draft.onchange = draftChanged;
+  if (draft?.version === null && workspace.runsByItself && !results.suites.has(name))
+    attempt(() => workspace.run(name));
   const isSuite = kind === "suite" && (entry ?? draft);
   const isSame = editor?.file === name && editor?.index === Number(index) && editor.draft === draft;
   if (!isSame) editor = isSuite && index ? new Editor(workspace, name, Number(index), draft) : undefined;
@@ -145,14 +197,17 @@ async function navigate() {
     if (!isSame) fill(main, editor.element);
     await editor.open();
   } else if (isSuite) fill(main, suiteView(name, entry, draft));
-  else if (model) fill(main, modelPage(model, results.summary?.coverage[model.id], button("New suite", () => newSuite(workspace, model), "primary")));
+  else if (model) fill(main, modelView(model));
   else fill(main, overviewPage());
 }
 
 /** What an editor saves shows up by itself. */
 async function follow(wasAnswered = true) {
   try {
-    if ((!document.hidden || !workspace.survey.stamp) && (await workspace.refresh())) await navigate();
+    if ((!document.hidden || !workspace.survey.stamp) && (await workspace.refresh())) {
+      await navigate();
+      if (workspace.runsByItself && workspace.survey.suites.length) await run();
+    }
     setTimeout(follow, POLL_MILLIS);
   } catch (error) {
     if (wasAnswered) notify(problemsOf(error));
@@ -169,6 +224,9 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   attempt(act);
 });
-addEventListener("beforeunload", (event) => [...drafts.values()].some((draft) => draft.isChanged) && event.preventDefault());
+addEventListener(
+  "beforeunload",
+  (event) => [...drafts.values()].some((draft) => draft.isChanged) && event.preventDefault(),
+);
 workspace.onchange = drawFrame;
 follow();

@@ -16,7 +16,11 @@ export function messageStep(exchange) {
   const { verb, operation, peer, fault, response } = exchange;
   const [from, to] = verb === "send" ? [lifelineOf(exchange), peer] : [peer, lifelineOf(exchange)];
   const ends = { ...(from && { from: quoted(from) }), ...(to && { to: quoted(to) }) };
-  return { [verb]: quoted(operation), ...ends, ...(fault ? { fault: quoted(fault) } : response && { response: "true" }) };
+  return {
+    [verb]: quoted(operation),
+    ...ends,
+    ...(fault ? { fault: quoted(fault) } : response && { response: "true" }),
+  };
 }
 
 /** @param {Editor} editor @param {Path} list @returns {{path: Path, exchange: Exchange}[]} */
@@ -28,7 +32,21 @@ function eventsOf(editor, list) {
     const [own, peer] = (verb === "send" ? [step.from, step.to] : [step.to, step.from]).map(textOf);
     const [participant, instance = null] = own.split(/(?<! )#/);
     const [type, fault] = [step.type, step.fault].map((it) => textOf(it) || null);
-    return [{ path, exchange: { verb, participant, instance, peer: peer || null, operation: textOf(step[verb]), type, fault, response: step.response === "true" } }];
+    return [
+      {
+        path,
+        exchange: {
+          verb,
+          participant,
+          instance,
+          peer: peer || null,
+          operation: textOf(step[verb]),
+          type,
+          fault,
+          response: step.response === "true",
+        },
+      },
+    ];
   });
 }
 
@@ -46,7 +64,10 @@ async function addMessage(editor, names, sender) {
   const rest = { from, to, ...(answers[3] && { fault: quoted(answers[3]) }) };
   await editor.change((draft) => {
     const { length } = listOf(draft.at(editor.stepsPath));
-    return [draft.adding(editor.stepsPath, { send: operation, ...rest }), { op: "insert", path: [...editor.stepsPath, length + 1], value: { receive: operation, ...rest } }];
+    return [
+      draft.adding(editor.stepsPath, { send: operation, ...rest }),
+      { op: "insert", path: [...editor.stepsPath, length + 1], value: { receive: operation, ...rest } },
+    ];
   });
 }
 
@@ -61,7 +82,10 @@ export function messageEditor(editor, model) {
     editor.render();
   };
   const addParticipant = async () => {
-    const answers = await form("Add a participant", [{ label: "Role", options: roles }, { label: "Instance, if the role has several", optional: true }]);
+    const answers = await form("Add a participant", [
+      { label: "Role", options: roles },
+      { label: "Instance, if the role has several", optional: true },
+    ]);
     if (answers) arrange([...names, answers[1] ? answers.join("#") : answers[0]]);
   };
   /** @param {string} name @param {SVGElement} element */
@@ -74,11 +98,23 @@ export function messageEditor(editor, model) {
       events.every((it) => lifelineOf(it.exchange) !== name) && { label: "Remove", act: () => arrange(others) },
     ]);
   };
-  const happenings = events.map(({ path, exchange }, key) => ({ exchange, key, status: editor.statusOf(editor.resultOf(path)) }));
-  const diagram = sequence(happenings, { participants: names, onparticipant, onevent: (key, element) => menu(element, stepItems(editor, events[key].path, element)) });
+  const happenings = events.map(({ path, exchange }, key) => ({
+    exchange,
+    key,
+    status: editor.statusOf(editor.resultOf(path)),
+  }));
+  const diagram = sequence(happenings, {
+    participants: names,
+    onparticipant,
+    onevent: (key, element) => menu(element, stepItems(editor, events[key].path, element)),
+  });
   const buttons = [
     h("button", { "data-focus": "participant", onclick: () => attempt(addParticipant) }, "Add a participant"),
-    h("button", { "data-focus": "message", onclick: () => attempt(() => addMessage(editor, names, names[0])) }, "Add a message"),
+    h(
+      "button",
+      { "data-focus": "message", onclick: () => attempt(() => addMessage(editor, names, names[0])) },
+      "Add a message",
+    ),
   ];
   diagram.prepend(h("div", { class: "arranging" }, buttons));
   return diagram;

@@ -47,7 +47,12 @@ export function expect(editor) {
 /** @param {Editor} editor */
 export function recorder(editor) {
   const { ending, failures } = editor.player.detail;
-  const offers = new Map((failures.length ? [] : (ending?.offers ?? [])).map((offer) => [JSON.stringify(stepOf(offer, editor.models)), offer]));
+  const offers = new Map(
+    (failures.length ? [] : (ending?.offers ?? [])).map((offer) => [
+      JSON.stringify(stepOf(offer, editor.models)),
+      offer,
+    ]),
+  );
   const buttons = [...offers.values()].map((offer) => {
     const { verb, node, object, actor, exchange } = offer;
     const target = editor.models.find((model) => model.id === node[0])?.nodes.find((it) => it.id === node[1]);
@@ -56,17 +61,34 @@ export function recorder(editor) {
       : `${verb} ${object ?? (target ? nameOf(target) : node[1])}${actor ? ` as ${actor}` : ""}`;
     /** @param {string} text @param {boolean} asksForData */
     const button = (text, asksForData) =>
-      h("button", { "data-focus": "offer", "aria-label": asksForData && `${label} with data`, onclick: () => attempt(() => play(editor, offer, asksForData)) }, text);
+      h(
+        "button",
+        {
+          "data-focus": "offer",
+          "aria-label": asksForData && `${label} with data`,
+          onclick: () => attempt(() => play(editor, offer, asksForData)),
+        },
+        text,
+      );
     return h("span", { class: "offer" }, button(label.trim(), false), verb !== "timer" && button("with…", true));
   });
   const last = mapOf(listOf(editor.draft?.at(editor.stepsPath)).at(-1));
   const canExpect = ending && !failures.length && verbOf(last) !== "expect";
-  const state = failures.length ? "Mend the failed step to play on." : ending?.ended ? "The instance has ended." : "Nothing is offered.";
+  const state = failures.length
+    ? "Mend the failed step to play on."
+    : ending?.ended
+      ? "The instance has ended."
+      : "Nothing is offered.";
   return h(
     "div",
     { class: "recorder", role: "group", "aria-label": "Offers" },
-    h("span", { class: "muted" }, buttons.length ? "Play next:" : ending || failures.length ? state : "Run the scenario to see what it offers."),
+    h(
+      "span",
+      { class: "muted" },
+      buttons.length ? "Play next:" : ending || failures.length ? state : "Run the scenario to see what it offers.",
+    ),
     buttons,
-    canExpect && h("button", { class: "quiet", "data-focus": "offer", onclick: () => expect(editor) }, "Expect this state"),
+    canExpect &&
+      h("button", { class: "quiet", "data-focus": "offer", onclick: () => expect(editor) }, "Expect this state"),
   );
 }

@@ -1,5 +1,5 @@
 // The project as the studio knows it: its files, the latest results, and the drafts.
-import { Results } from "report/results.js";
+import { Results, count } from "report/results.js";
 import { ask } from "studio/api.js";
 import { notify } from "studio/dialogs.js";
 import { Draft } from "studio/draft.js";
@@ -16,6 +16,11 @@ export class Workspace {
   engine;
   /** Statuses or names have changed. */
   onchange = () => {};
+  #serial = 0;
+  /** By file and position: scenarios that have run since their suite did. @type {Map<string, Map<number, Status>>} */
+  #alone = new Map();
+  /** The latest run of each suite; an earlier one that ends later is dropped. @type {Map<string, number>} */
+  #latest = new Map();
 
   /** Nothing outside this process is started unasked. */
   get runsByItself() {
@@ -34,29 +39,30 @@ export class Workspace {
       if (this.survey.suites.some((suite) => suite.file === draft.file)) await draft.reload();
       else if (!draft.isChanged) this.drafts.delete(draft.file);
     }
-    // Results of files as they were must not pass for those of the files as they are.
-    this.results.suites.clear();
-    this.results.summary = undefined;
-    if (this.runsByItself && this.survey.suites.length) await this.run();
+    this.forget();
     this.onchange();
     return true;
   }
 
-  /** Runs one suite as its draft has it, or all as they are saved. @param {string} [file] */
+  /** Runs one suite or all, as their drafts have them. @param {string} [file] */
   async run(file) {
-    const files = file ? [file] : this.survey.suites.map((suite) => suite.file);
-    const text = file && this.drafts.get(file)?.text;
-    const results = new Results();
+    const files = file ? [file] : [...this.survey.suites.map((suite) => suite.file), ...this.drafts.keys()];
+    const [results, serial] = [new Results(), ++this.#serial];
+    const changed = [...this.drafts.values()].filter((draft) => draft.isChanged);
+    const drafts = Object.fromEntries(changed.map((draft) => [draft.file, draft.text]));
+    files.forEach((it) => this.#latest.set(it, serial));
     files.forEach((it) => this.running.add(it));
     this.onchange();
     try {
-      await ask("run", { file, text, engine: this.engine }, (message) => {
+      await ask("run", { file, drafts, traces: !this.runsByItself, engine: this.engine }, (message) => {
         (message.type === "model" ? this.results : results).take(message);
         if (message.type !== "suite" && message.type !== "unusable") return;
+        if (this.#latest.get(message.file) !== serial) return;
+        this.#alone.delete(message.file);
         this.results.suites.set(message.file, /** @type {Suite} */ (results.suites.get(message.file)));
         this.onchange();
       });
-      if (!file) this.results.summary = results.summary;
+      if (!file && files.every((it) => this.#latest.get(it) === serial)) this.results.summary = results.summary;
       if (this.engine && results.summary?.errors.length) notify(results.summary.errors.map((message) => ({ message })));
     } finally {
       files.forEach((it) => this.running.delete(it));
@@ -87,8 +93,25 @@ export class Workspace {
 
   /** Notes the result of a scenario that ran alone. @param {string} file @param {number} index @param {Scenario} result */
   note(file, index, result) {
-    const runs = this.runsOf(file)[index];
-    if (runs?.length === 1 && runs[0].status !== "skipped") Object.assign(runs[0], result);
+    this.#alone.set(file, (this.#alone.get(file) ?? new Map()).set(index, result.status));
     this.onchange();
+  }
+
+  /** For each of a suite's scenarios that has a result. @param {string} file @param {number} length */
+  statusesOf(file, length) {
+    const runs = this.runsOf(file);
+    return Array.from({ length }, (_, index) => {
+      const own = runs[index] ?? [];
+      return this.#alone.get(file)?.get(index) ?? ["failed", "passed", "skipped"].find((status) => count(own, status));
+    });
+  }
+
+  /** Results of files as they were, or of another engine, must not pass for the present ones. @param {string} [file] */
+  forget(file) {
+    for (const known of [this.results.suites, this.#alone, this.#latest]) {
+      if (file) known.delete(file);
+      else known.clear();
+    }
+    this.results.summary = undefined;
   }
 }

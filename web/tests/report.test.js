@@ -24,8 +24,13 @@ test("a failed scenario shows its pins and assertions, and can be stepped throug
   await goTo(page, "Paid, wrongly");
   const pins = { submitted: "passed", review: "passed", verdict: "visited", paid: "failed", payByHand: "skipped" };
   for (const [id, status] of Object.entries(pins)) await pin(page, id, status);
-  const rows = await page.locator(".assertions tbody tr").evaluateAll((rows) => rows.map((row) => [...row.cells].map((it) => it.textContent)));
-  assert.deepEqual(rows, [["ended", "paid", "declined"], ["amount", "{$gt: 100}", "300"]]);
+  const rows = await page
+    .locator(".assertions tbody tr")
+    .evaluateAll((rows) => rows.map((row) => [...row.cells].map((it) => it.textContent)));
+  assert.deepEqual(rows, [
+    ["ended", "paid", "declined"],
+    ["amount", "{$gt: 100}", "300"],
+  ]);
 
   await press(page, "To the start");
   assert.equal(await page.locator("[data-mark=visited]").count(), 0);
@@ -34,7 +39,10 @@ test("a failed scenario shows its pins and assertions, and can be stepped throug
     await press(page, "Step forwards");
     captions.push(await page.locator("output").textContent());
   }
-  assert.match(captions.join("\n"), /Claim submitted[^]*Choose the approver[^]*Matched rule[^]*Needs a review[^]*Review the claim/);
+  assert.match(
+    captions.join("\n"),
+    /Claim submitted[^]*Choose the approver[^]*Matched rule[^]*Needs a review[^]*Review the claim/,
+  );
   assert.equal(await page.locator(".token[data-on=review]").count(), 1);
   assert.match(await page.locator(".variables").textContent(), /approver"managers"/);
   assert.doesNotMatch(await page.locator(".variables").textContent(), /approved/);
@@ -45,7 +53,10 @@ test("a failed scenario shows its pins and assertions, and can be stepped throug
   assert.match(await page.locator(".row[data-mark=visited]").textContent(), /managers/);
   await press(page, "Log");
   await press(page, "Error");
-  assert.match((await page.locator(".log p").allTextContents()).join("|"), /^expected the instance to have ended at paid[^|]*$/);
+  assert.match(
+    (await page.locator(".log p").allTextContents()).join("|"),
+    /^expected the instance to have ended at paid[^|]*$/,
+  );
 
   await goTo(page, "Expense claim");
   assert.equal(await shape(page, "pay").getAttribute("data-mark"), "missed");
@@ -69,7 +80,10 @@ test("names, labels and variables stay text", async (t) => {
 test("a conversation is a sequence diagram whose refused events are red", async (t) => {
   const project = new Project(t, "examples/hire");
   project.remove("runthrough.toml");
-  project.write("hire.test.yaml", project.read("hire.test.yaml").replace("receive: hold, to: Bank", "receive: book, to: Bank"));
+  project.write(
+    "hire.test.yaml",
+    project.read("hire.test.yaml").replace("receive: hold, to: Bank", "receive: book, to: Bank"),
+  );
   project.run("test", "hire.test.yaml", "--html", "report.html");
   const page = await project.report();
   await goTo(page, "The bank holds the deposit");
@@ -89,11 +103,16 @@ test("any of ten thousand scenarios can be found, though only those in view are 
   const project = new Project(t, "examples/expenses");
   project.write("amounts.csv", `amount\n${Array.from({ length: 10_000 }, (_, index) => 100 + index).join("\n")}\n`);
   const steps = "steps: [{ start: claim, with: { amount: <amount>, category: books } }]";
-  project.write("claim.test.yaml", `scenarios:\n  - name: Claim of <amount>\n    examples: amounts.csv\n    ${steps}\n`);
+  project.write(
+    "claim.test.yaml",
+    `scenarios:\n  - name: Claim of <amount>\n    examples: amounts.csv\n    ${steps}\n`,
+  );
   assert.equal(project.run("test", "--html", "report.html").status, 0);
   const page = await project.report();
   await page.locator(".figure.passed").getByText("10,000").waitFor();
-  t.diagnostic(`opened in ${Math.round(await page.evaluate(() => performance.now()))} ms; ${project.read("report.html").length} bytes`);
+  t.diagnostic(
+    `opened in ${Math.round(await page.evaluate(() => performance.now()))} ms; ${project.read("report.html").length} bytes`,
+  );
   assert.ok((await page.getByRole("option").count()) < 60);
   await page.getByRole("searchbox").fill("of 9876");
   await goTo(page, "Claim of 9876");

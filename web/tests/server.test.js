@@ -10,8 +10,11 @@ import { Project } from "./support.js";
 /** The status, and the last line of the answer. */
 function post(address, question, headers = {}) {
   return new Promise((resolve) => {
-    const answered = async (response) => resolve([response.statusCode, (await text(response)).trim().split("\n").at(-1)]);
-    http.request(address.replace("/?", "/api?"), { method: "POST", headers, agent: false }, answered).end(JSON.stringify(question));
+    const answered = async (response) =>
+      resolve([response.statusCode, (await text(response)).trim().split("\n").at(-1)]);
+    http
+      .request(address.replace("/?", "/api?"), { method: "POST", headers, agent: false }, answered)
+      .end(JSON.stringify(question));
   });
 }
 
@@ -34,9 +37,15 @@ test("no path, link or suite leads it to a file outside the project", async (t) 
   const address = await project.serve();
   for (const folder of [outside, other.folder, "link"]) {
     for (const ask of ["open", "save", "models"]) {
-      assert.match((await post(address, { ask, file: `${folder}/${ask === "save" ? "new" : "claim"}.test.yaml`, text: "" }))[1], /outside the project/);
+      assert.match(
+        (await post(address, { ask, file: `${folder}/${ask === "save" ? "new" : "claim"}.test.yaml`, text: "" }))[1],
+        /outside the project/,
+      );
     }
-    for (const step of [`{include: "${folder}/claim.test.yaml#submit"}`, `{start: claim, with: {a: {$file: "${folder}/approvers.csv"}}}`]) {
+    for (const step of [
+      `{include: "${folder}/claim.test.yaml#submit"}`,
+      `{start: claim, with: {a: {$file: "${folder}/approvers.csv"}}}`,
+    ]) {
       const text = `models: [claim.bpmn]\nscenarios: [{name: a, steps: [${step}]}]`;
       assert.match((await post(address, { ask: "models", file: "a.test.yaml", text }))[1], /outside the project/);
     }

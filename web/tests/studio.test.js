@@ -9,40 +9,64 @@ const INVOICE = path.join(ROOT, "../shared/corpus/camunda-invoice");
 const saved = (page) => page.getByRole("status").getByText("Saved", { exact: true }).waitFor();
 
 for (const { folder, suite, file, task, more, end } of [
-  { folder: INVOICE, suite: "Invoice receipt", file: "invoice.test.yaml", task: "approveInvoice", more: ["prepareBankTransfer"], end: "invoiceProcessed" },
-  { folder: path.join(ROOT, "examples/expenses"), suite: "Expense claims", file: "claim.test.yaml", task: "review", more: [], end: "paid" },
+  {
+    folder: INVOICE,
+    suite: "Invoice receipt",
+    file: "invoice.test.yaml",
+    task: "approveInvoice",
+    more: ["prepareBankTransfer"],
+    end: "invoiceProcessed",
+  },
+  {
+    folder: path.join(ROOT, "examples/expenses"),
+    suite: "Expense claims",
+    file: "claim.test.yaml",
+    task: "review",
+    more: [],
+    end: "paid",
+  },
 ]) {
-  test(`a scenario of ${suite} is written on the diagram, fails, is mended and saved, and passes`, { skip: !fs.existsSync(folder) }, async (t) => {
-    const project = new Project(t, folder);
-    project.write(file, project.read(file).replace("with: { amount: 20 }", "with: { amount: 200 } # enough for a review").replace("visited: { review: 0 } }", "ended: false }").replace("ended: paid, vars: { transferId: T-1 }, ", ""));
-    const before = project.read(file);
-    const page = await project.studio();
-    await page.getByRole("listbox").getByText(suite, { exact: true }).first().click();
-    await press(page, "New scenario");
-    await answer(page, "Made on the diagram");
-    await settled(page, "passed", 1);
+  test(
+    `a scenario of ${suite} is written on the diagram, fails, is mended and saved, and passes`,
+    { skip: !fs.existsSync(folder) },
+    async (t) => {
+      const project = new Project(t, folder);
+      project.write(
+        file,
+        project.read(file).replace(/ {2}- name: A small claim[^]*?\n\n/, "  # This one needs a review.\n"),
+      );
+      const before = project.read(file);
+      const page = await project.studio();
+      await page.getByRole("listbox").getByText(suite, { exact: true }).first().click();
+      await press(page, "New scenario");
+      await answer(page, "Made on the diagram");
+      await settled(page, "passed", 1);
 
-    await shape(page, task).click();
-    await settled(page, "failed", 2);
-    await pin(page, task, "failed");
-    assert.match(await page.locator(".step .problem").textContent(), /approved/);
-    await shape(page, task).click();
-    await choose(page, "Add a variable");
-    await answer(page, "approved", "true");
-    await pin(page, task, "passed");
-    for (const id of [...more, end]) {
-      await shape(page, id).click();
-      await pin(page, id, "passed");
-    }
-    assert.equal(project.read(file), before);
-    await press(page, "Save");
-    await saved(page);
+      await shape(page, task).click();
+      await settled(page, "failed", 2);
+      await pin(page, task, "failed");
+      assert.match(await page.locator(".step .problem").textContent(), /approved/);
+      await shape(page, task).click();
+      await choose(page, "Add a variable");
+      await answer(page, "approved", "true");
+      await pin(page, task, "passed");
+      for (const id of [...more, end]) {
+        await shape(page, id).click();
+        await pin(page, id, "passed");
+      }
+      assert.equal(project.read(file), before);
+      await press(page, "Save");
+      await saved(page);
 
-    assert.ok(project.read(file).startsWith(before));
-    assert.match(project.read(file).slice(before.length), new RegExp(`- complete: ${task}\n +with: { approved: true }\n[^]*- expect: { ended: ${end} }\n$`));
-    const outcome = project.run("test", "--filter", "Made on the diagram", "--format", "json");
-    assert.deepEqual([outcome.status, JSON.parse(outcome.stdout).summary.passed], [0, 1]);
-  });
+      assert.ok(project.read(file).startsWith(before));
+      assert.match(
+        project.read(file).slice(before.length),
+        new RegExp(`- complete: ${task}\n +with: { approved: true }\n[^]*- expect: { ended: ${end} }\n$`),
+      );
+      const outcome = project.run("test", "--filter", "Made on the diagram", "--format", "json");
+      assert.deepEqual([outcome.status, JSON.parse(outcome.stdout).summary.passed], [0, 1]);
+    },
+  );
 }
 
 test("a first suite is recorded by playing the model", async (t) => {
@@ -53,14 +77,18 @@ test("a first suite is recorded by playing the model", async (t) => {
   await press(page, "New suite");
   await answer(page, "Played");
   await settled(page, "passed", 1);
-  await page.getByRole("textbox", { name: "amount" }).fill("300");
+  await page.getByRole("textbox", { name: "as", exact: true }).fill("kim");
   await page.keyboard.press("Enter");
+  await page.locator(".variables").getByText('"kim"').waitFor();
   await press(page, "complete Review the claim with data");
   await answer(page, "approved: false");
   await settled(page, "passed", 3);
   await page.keyboard.press("Control+s");
   await saved(page);
-  assert.match(project.read("claim.test.yaml"), /- complete: review\n +with: { approved: false }\n +- expect: { ended: declined, vars: {.*amount: 300/);
+  assert.match(
+    project.read("claim.test.yaml"),
+    /- complete: review\n +with: { approved: false }\n +- expect: { ended: declined, vars: {.*claimant: kim/,
+  );
   assert.equal(project.run("test").status, 0);
 });
 
@@ -75,7 +103,11 @@ test("the keyboard alone opens a scenario, adds steps and actions, reorders, del
   };
   const tabTo = async (selector) => {
     await page.locator(selector).first().waitFor();
-    for (let tabs = 0; !(await page.locator(selector).evaluateAll((all) => all.includes(document.activeElement))); tabs++) {
+    for (
+      let tabs = 0;
+      !(await page.locator(selector).evaluateAll((all) => all.includes(document.activeElement)));
+      tabs++
+    ) {
       assert.ok(tabs < 100, `Tab never reaches ${selector}`);
       await keys("Tab");
     }
@@ -90,8 +122,15 @@ test("the keyboard alone opens a scenario, adds steps and actions, reorders, del
   await keys("Enter");
   await tabTo("[role=menuitem]:text('before it')");
   await keys("Enter", "ArrowDown", "Enter");
-  await page.keyboard.type("amount\tis b\t10, 30\n");
-  await page.locator(".assertions").getByText("{$between: [10, 30]}").waitFor();
+  for (const [text, key] of [
+    ["amount", "Tab"],
+    ["is b", "Tab"],
+    ["10, 30", "Enter"],
+  ]) {
+    await page.keyboard.type(text);
+    await keys(key);
+  }
+  await page.locator(".assertions").getByText("{$gte: 10} and {$lte: 30}").waitFor();
   await tabTo("[data-focus='scenarios/0/steps/3']");
   await keys("Alt+ArrowUp");
   await page.locator("[data-focus='scenarios/0/steps/2']:focus").getByText("kim").waitFor();
@@ -145,5 +184,8 @@ test("messages and participants are added and arranged on the sequence diagram",
   await settled(page, "passed", 3);
   await press(page, "Save");
   await saved(page);
-  assert.match(project.read("hire.test.yaml"), /- { send: book, from: Rider, to: Shop }\n +- { receive: book, from: Rider, to: Shop }\n$/);
+  assert.match(
+    project.read("hire.test.yaml"),
+    /- { send: book, from: Rider, to: Shop }\n +- { receive: book, from: Rider, to: Shop }\n$/,
+  );
 });

@@ -22,6 +22,7 @@ export class Project {
     this.folder = fs.mkdtempSync(path.join(os.tmpdir(), "runthrough prüfung "));
     test.after(() => fs.rmSync(this.folder, { recursive: true }));
     for (const folder of folders) fs.cpSync(path.resolve(ROOT, folder), this.folder, { recursive: true });
+    for (const name of [".", ...fs.readdirSync(this.folder)]) fs.chmodSync(path.join(this.folder, name), 0o755);
   }
 
   read = (name) => fs.readFileSync(path.join(this.folder, name), "utf8");
@@ -38,13 +39,17 @@ export class Project {
 
   async open(address) {
     browser ??= await chromium.launch({
-      executablePath: process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
+      executablePath:
+        process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
       args: ["--disable-gpu", "--disable-quic"],
     });
     const page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.message));
-    page.on("request", (request) => /^(data|file|blob):|^http:\/\/127\.0\.0\.1:/.test(request.url()) || faults.push(request.url()));
+    page.on(
+      "request",
+      (request) => /^(data|file|blob):|^http:\/\/127\.0\.0\.1:/.test(request.url()) || faults.push(request.url()),
+    );
     this.test.after(async () => {
       await page.close();
       assert.deepEqual(faults, []);
@@ -65,7 +70,10 @@ export const shape = (page, id) => page.locator(`.shape[data-id="${id}"]`);
 
 /** Waits until the scenario, with so many steps, has run with this result. */
 export async function settled(page, status, steps) {
-  await page.locator(".steps > .step").nth(steps - 1).waitFor();
+  await page
+    .locator(".steps > .step")
+    .nth(steps - 1)
+    .waitFor();
   await page.locator(`.player[aria-busy=false] h1 .badge.${status}`).waitFor();
 }
 
@@ -73,7 +81,9 @@ export async function settled(page, status, steps) {
 export async function answer(page, ...values) {
   for (const [index, value] of values.entries()) {
     const control = page.locator("dialog.form").locator("input, select").nth(index);
-    await ((await control.evaluate((it) => it.tagName)) === "SELECT" ? control.selectOption(value) : control.fill(value));
+    await ((await control.evaluate((it) => it.tagName)) === "SELECT"
+      ? control.selectOption(value)
+      : control.fill(value));
   }
   await page.locator("dialog.form input").last().press("Enter");
 }

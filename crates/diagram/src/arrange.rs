@@ -80,7 +80,7 @@ impl Model<'_, '_> {
             let (Some(&(source, attached)), Some(&(target, _))) = (here(flow.source), here(flow.target)) else {
                 continue;
             };
-            if source != target || places.contains_key(&flow.source) || places.contains_key(&flow.target) {
+            if source != target || places.contains_key(&flow.source) && places.contains_key(&flow.target) {
                 connections.push(Connection { source, attached, target, edge: self.edge(flow) });
             }
         }
@@ -89,7 +89,8 @@ impl Model<'_, '_> {
 
     fn item(&self, index: u32, node: &Node) -> Item {
         let has_children = self.outline.nodes.iter().any(|child| child.parent == Some(index));
-        let mut shape = match (self.elements.get(&node.id), self.outline.kind) {
+        let plan_item = node.alias.as_ref().and_then(|id| self.elements.get(id)).filter(|it| tag(*it) == "planItem");
+        let mut shape = match (plan_item.or_else(|| self.elements.get(&node.id)), self.outline.kind) {
             (Some(element), ModelKind::Case) => cmmn::shape(self.elements, element, has_children),
             (Some(element), _) if tag(element) != "messageFlow" => bpmn::shape(self.elements, element, has_children),
             _ => self.plain(index, node),
@@ -200,13 +201,28 @@ fn place(mut items: Vec<Item>, connections: Vec<Connection>) -> (Scene, Point) {
     for item in &mut items {
         item.shape.area.width = item.shape.area.width.max(item.attached.len() as f64 * 42.0 + 10.0);
     }
-    let rooms: Vec<_> = items.iter().map(Item::room).collect();
+    // A wide shape that nothing leads to or from, such as an event sub-process, goes below all else.
+    let is_apart = |index: usize, item: &Item| {
+        item.shape.is_container
+            && !connections.is_empty()
+            && connections.iter().all(|it| it.source != index && it.target != index)
+    };
+    let apart: Vec<_> = items.iter().enumerate().map(|(index, item)| is_apart(index, item)).collect();
+    let rooms: Vec<_> =
+        items.iter().zip(&apart).map(|(item, apart)| if *apart { Room::default() } else { item.room() }).collect();
     let link = |it: &Connection| {
         let (width, above) = label_size(&it.edge.label, EDGE_LABEL_WIDTH);
         let drop = it.attached.map_or(0.0, |index| rooms[it.source].below + 40.0 * (index + 1) as f64);
         Link { source: it.source, target: it.target, label: Room { width, above, below: 0.0 }, drop }
     };
-    let layout = layers::lay_out(&rooms, &connections.iter().map(link).collect::<Vec<_>>());
+    let mut layout = layers::lay_out(&rooms, &connections.iter().map(link).collect::<Vec<_>>());
+    let (mut x, top) = (0.0, layout.size.y + PADDING);
+    for index in (0..items.len()).filter(|index| apart[*index]) {
+        let room = items[index].room();
+        layout.centres[index] = point(x + room.width / 2.0, top + room.above);
+        layout.size = point(layout.size.x.max(x + room.width), layout.size.y.max(top + room.above + room.below));
+        x += room.width + PADDING;
+    }
     items.iter_mut().zip(&layout.centres).for_each(|(item, centre)| item.move_to(*centre));
 
     let mut scene = Scene::default();

@@ -15,9 +15,10 @@ pub fn scenes(elements: &Elements<'_>, outline: &Outline) -> Vec<(String, Scene)
     let mut scenes = Vec::new();
     for plane in elements.named("BPMNPlane") {
         let scene = scene(elements, plane, outline);
-        if scene.shapes.iter().any(|shape| own.contains(shape.id.as_str())) {
+        if scene.shapes.iter().any(|shape| own.is_empty() || own.contains(shape.id.as_str())) {
             let part = elements.referred(plane, "bpmnElement").filter(|it| it.parent() != elements.root);
             let title = part.and_then(|part| part.attribute("name").or(part.attribute("id")));
+            let title = title.or_else(|| plane.parent()?.attribute("name").filter(|name| !name.is_empty()));
             scenes.push((part.is_some(), title.unwrap_or("Diagram").to_owned(), scene));
         }
     }

@@ -7,18 +7,23 @@ use runthrough_core::Outline;
 use runthrough_source::xml;
 
 pub fn scenes(elements: &Elements<'_>, outline: &Outline) -> Vec<(String, Scene)> {
-    let scenes = elements.named("CMMNDiagram").map(|diagram| scene(elements, diagram));
-    let is_own = |scene: &Scene| scene.ids().any(|id| outline.nodes.iter().any(|node| node.id == id));
+    // A diagram refers to plan items, which an outline may know by their definitions.
+    let own = |id: &str| outline.nodes.iter().find(|node| node.id == id || node.alias.as_deref() == Some(id));
+    let scenes = elements
+        .named("CMMNDiagram")
+        .map(|diagram| scene(elements, diagram, &|id| own(&id).map_or(id, |node| node.id.to_string())));
+    let is_own = |scene: &Scene| outline.nodes.is_empty() || scene.ids().any(|id| own(id).is_some());
     scenes.filter(is_own).map(|scene| ("Diagram".to_owned(), scene)).collect()
 }
 
-fn scene<'a>(elements: &Elements<'a>, diagram: Element<'a>) -> Scene {
+fn scene<'a>(elements: &Elements<'a>, diagram: Element<'a>, known_as: &dyn Fn(String) -> String) -> Scene {
     let placed = |drawn| {
         let shape = shape(elements, elements.referred(drawn, "cmmnElementRef")?, !is_set(drawn, "isCollapsed"));
-        Some(Shape { area: interchange::bounds(drawn)?, label_area: interchange::label_bounds(drawn), ..shape })
+        let (area, label_area) = (interchange::bounds(drawn)?, interchange::label_bounds(drawn));
+        Some(Shape { id: known_as(shape.id), area, label_area, ..shape })
     };
     let routed = |drawn| {
-        let id = on_part(elements, drawn).unwrap_or_else(|| attribute(drawn, "id"));
+        let id = on_part(elements, drawn, known_as).unwrap_or_else(|| attribute(drawn, "id"));
         Edge { id, class: "chained", points: interchange::waypoints(drawn, [None, None]), ..Edge::default() }
     };
     Scene {
@@ -28,7 +33,7 @@ fn scene<'a>(elements: &Elements<'a>, diagram: Element<'a>) -> Scene {
 }
 
 /// The id of the flow that an edge shows. Camunda's edges refer to the on-part, and Flowable's to its two ends.
-fn on_part<'a>(elements: &Elements<'a>, drawn: Element<'a>) -> Option<String> {
+fn on_part<'a>(elements: &Elements<'a>, drawn: Element<'a>, known_as: &dyn Fn(String) -> String) -> Option<String> {
     let referred = elements.referred(drawn, "cmmnElementRef")?;
     if tag(referred).ends_with("OnPart") {
         return Some(attribute(referred, "id"));
@@ -38,7 +43,7 @@ fn on_part<'a>(elements: &Elements<'a>, drawn: Element<'a>) -> Option<String> {
     let [source, criterion] = ends;
     let mut parts = xml::elements(elements.referred(criterion, "sentryRef")?);
     let part = parts.find(|part| elements.referred(*part, "sourceRef") == Some(source))?;
-    let unnamed = format!("{}->{}", attribute(source, "id"), attribute(criterion.parent()?, "id"));
+    let unnamed = [source, criterion.parent()?].map(|end| known_as(attribute(end, "id"))).join("->");
     Some(part.attribute("id").map_or(unnamed, str::to_owned))
 }
 

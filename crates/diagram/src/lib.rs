@@ -31,6 +31,7 @@ pub struct Sheet {
 }
 
 /// The sheets of each of these models, which are all defined in `file`. Without it, their outlines are drawn.
+/// An outline without nodes stands for all that the file has coordinates for.
 pub fn draw(file: Option<&SourceFile>, outlines: &[&Outline]) -> Vec<Vec<Sheet>> {
     let document = file.and_then(|file| xml::parse(file).ok());
     let elements = Elements::of(document.as_ref());

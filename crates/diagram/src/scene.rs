@@ -98,9 +98,9 @@ impl Scene {
         // What is smaller lies on top: a lane on its pool, a boundary event on its task.
         let mut shapes: Vec<_> = self.shapes.iter().collect();
         shapes.sort_by(|a, b| (b.area.width * b.area.height).total_cmp(&(a.area.width * a.area.height)));
-        shapes.iter().filter(|shape| shape.is_container).for_each(|shape| shape.draw(&mut canvas));
+        shapes.iter().filter(|shape| shape.is_container).for_each(|shape| shape.draw(&mut canvas, &self.edges));
         self.edges.iter().for_each(|edge| edge.draw(&mut canvas));
-        shapes.iter().filter(|shape| !shape.is_container).for_each(|shape| shape.draw(&mut canvas));
+        shapes.iter().filter(|shape| !shape.is_container).for_each(|shape| shape.draw(&mut canvas, &self.edges));
         canvas.finish()
     }
 }
@@ -114,7 +114,7 @@ impl Shape {
         matches!(self.form, Form::Circle | Form::Diamond | Form::Document | Form::Cylinder | Form::Envelope)
     }
 
-    fn draw(&self, canvas: &mut Canvas) {
+    fn draw(&self, canvas: &mut Canvas, edges: &[Edge]) {
         let class = format!("shape {}{}", self.classes.join(" "), if self.is_container { " container" } else { "" });
         let tooltip = if self.label.is_empty() { self.id.clone() } else { format!("{} ({})", self.label, self.id) };
         canvas.open(class.trim_end(), &self.id, self.area, &tooltip);
@@ -136,7 +136,7 @@ impl Shape {
             let x = centre.x + (index as f64 - (self.markers.len() - 1) as f64 / 2.0) * 17.0;
             canvas.symbol("marker", marker, point(x, area.bottom() - 10.0), 0.65);
         }
-        self.caption(canvas);
+        self.caption(canvas, edges);
         canvas.close();
     }
 
@@ -179,7 +179,22 @@ impl Shape {
         }
     }
 
-    fn caption(&self, canvas: &mut Canvas) {
+    /// For a label that has no place: below the shape, unless an edge leaves there.
+    fn free_place(&self, edges: &[Edge]) -> Rect {
+        let (area, centre, lines) = (self.area, self.area.centre(), text::wrap(&self.label, LABEL_WIDTH + 8.0));
+        let ends = || edges.iter().flat_map(|edge| edge.points.first().into_iter().chain(edge.points.last()));
+        let is_free = |y: f64| ends().all(|end| end.distance(point(centre.x, y)) > 6.0);
+        let top = if is_free(area.bottom()) {
+            point(centre.x, area.bottom() + 5.0)
+        } else if self.form == Form::Diamond && is_free(area.y) {
+            point(centre.x, area.y - 5.0 - lines.len() as f64 * LINE)
+        } else {
+            point(centre.x - 7.0 - text::widest(&lines) / 2.0, area.bottom() + 1.0)
+        };
+        Rect::around(top, LABEL_WIDTH, 0.0)
+    }
+
+    fn caption(&self, canvas: &mut Canvas, edges: &[Edge]) {
         let (area, label) = (self.area, &self.label);
         let one_line = |width| text::clipped(text::wrap(&label.replace('\n', " "), width), 1);
         match self.form {
@@ -198,9 +213,9 @@ impl Shape {
             _ if self.is_container => {
                 canvas.lines(&one_line(area.width - 24.0), point(area.x + 14.0, area.y + 7.0), "start")
             }
+            _ if label.is_empty() => {}
             _ if self.has_label_outside() => {
-                let below = Rect::around(point(area.centre().x, area.bottom() + 5.0), LABEL_WIDTH, 0.0);
-                outside(canvas, label, self.label_area.unwrap_or(below));
+                outside(canvas, label, self.label_area.unwrap_or_else(|| self.free_place(edges)))
             }
             _ => {
                 // A long name moves down a little, to keep clear of the symbol.
@@ -215,7 +230,7 @@ impl Shape {
 
 /// A label that stands by itself. Editors measure with their own fonts, so its width is only a hint.
 fn outside(canvas: &mut Canvas, label: &str, area: Rect) {
-    let lines = text::clipped(text::wrap(label, (area.width + 8.0).max(LABEL_WIDTH - 8.0)), 8);
+    let lines = text::clipped(text::wrap(label, (area.width * 1.1 + 6.0).max(72.0)), 8);
     canvas.lines(&lines, point(area.centre().x, area.y), "outside");
 }
 
@@ -254,17 +269,12 @@ impl Edge {
         canvas.close();
     }
 
-    /// Half way along it.
+    /// Half way along its longest stretch.
     fn middle(&self) -> Point {
         let stops: Vec<_> = self.points.iter().step_by(if self.is_curved { 3 } else { 1 }).collect();
-        let mut left = stops.windows(2).map(|it| it[0].distance(*it[1])).sum::<f64>() / 2.0;
-        for pair in stops.windows(2) {
-            if left <= pair[0].distance(*pair[1]) {
-                return pair[0].towards(*pair[1], left);
-            }
-            left -= pair[0].distance(*pair[1]);
-        }
-        *stops[0]
+        let stretches = stops.windows(2).map(|it| (it[0].distance(*it[1]), it));
+        let longest = stretches.max_by(|one, other| one.0.total_cmp(&other.0));
+        longest.map_or(*stops[0], |(length, ends)| ends[0].towards(*ends[1], length / 2.0))
     }
 }
 

@@ -79,9 +79,7 @@ impl<S: Sink> Reporter for Feed<S> {
             "type": "scenario", "name": result.name().as_str(), "status": result.status.word(), "note": note,
             "line": result.scenario.place.line, "row": result.run, "seconds": result.time.as_secs_f32(),
         });
-        if let Some(account) =
-            result.account.as_ref().filter(|it| !it.trace.is_empty() || result.status == Status::Failed)
-        {
+        if let Some(account) = &result.account {
             message["detail"] = detail(&self.catalog, Some(result.scenario.run(result.run).0), account, &account.trace);
         }
         self.sink.send(message)

@@ -10,6 +10,7 @@ use runthrough_scenario::{Record, Suite, Watcher};
 use runthrough_source::Diagnostic;
 use serde::Deserialize;
 use serde_json::json;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 /// Each report of progress holds the whole run so far, so a long one gets no more of them.
@@ -19,8 +20,10 @@ const MOST_STEPS_WATCHED: usize = 200;
 pub struct Job {
     /// Without one, all suites run.
     file: Option<PathBuf>,
-    /// A draft in the place of the file.
-    text: Option<String>,
+    /// Texts in the place of these files.
+    drafts: BTreeMap<PathBuf, String>,
+    /// Unless the page would rather run a scenario again when it is looked at.
+    traces: bool,
     /// The positions of one scenario and of its example row.
     only: Option<(usize, usize)>,
     /// A name from the settings; without one, the embedded engine.
@@ -34,14 +37,14 @@ impl Job {
             let error = Diagnostic::error(&project.root, format!("the settings have no engine `{engine}`"));
             return Err(error.remedy("add it to runthrough.toml under `[engines]`").into());
         }
-        let files = self.file.map_or_else(|| project.find().suites.iter().map(|it| tidy(it)).collect(), |it| vec![it]);
+        let all = || project.find().suites.iter().map(|it| tidy(it)).chain(self.drafts.keys().cloned()).collect();
+        let files: BTreeSet<_> = self.file.map_or_else(all, |file| [file].into());
         let read = |file: PathBuf| {
-            let suite = workspace.suite(&project, &file, self.text.clone());
+            let suite = workspace.suite(&project, &file, self.drafts.get(&file).cloned());
             (file, suite.map(|suite| if let Some(only) = self.only { narrowed(suite, only) } else { suite }))
         };
         let suites = files.into_iter().map(read).collect();
-        // An embedded run is repeated when its scenario is looked at, so only a live one need keep all traces.
-        let keep_traces = self.only.is_some() || self.engine.is_some();
+        let keep_traces = self.traces;
         let live = LiveOptions { engine: self.engine, ..LiveOptions::default() };
         let watch = |catalog: &Catalog, record: &Record<'_>| {
             if record.account.steps.len() <= MOST_STEPS_WATCHED {

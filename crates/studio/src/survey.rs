@@ -3,10 +3,12 @@
 use crate::files::Workspace;
 use crate::requests::Trouble;
 use crate::server::Lines;
+use runthrough_core::{Catalog, ModelKind, Name, Outline};
 use runthrough_html::Feed;
 use runthrough_project::{CONFIG_FILE, Participant, tidy};
 use runthrough_report::diagnostic_json;
 use runthrough_scenario::{Reporter, Scenario, is_yaml_suite};
+use runthrough_source::SourceFile;
 use serde_json::{Value as Json, json};
 
 /// Sends each model, and answers with the suites.
@@ -37,8 +39,10 @@ pub fn survey(workspace: &Workspace, lines: &Lines) -> Result<Json, Trouble> {
     for file in &found.models {
         match workspace.confine(file).map(|_| project.load_alone(&tidy(file))) {
             Ok(set) => {
-                feed.models(&set.files.models, set.catalog())?;
-                errors.extend(set.errors().cloned());
+                let sketches = Catalog { models: set.files.models.iter().filter_map(sketch).collect() };
+                let is_sketch = set.catalog().models.is_empty() && !sketches.models.is_empty();
+                feed.models(&set.files.models, if is_sketch { &sketches } else { set.catalog() })?;
+                errors.extend(set.diagnostics.iter().filter(|it| it.is_error() || is_sketch).cloned());
             }
             Err(error) => errors.push(error),
         }
@@ -49,6 +53,14 @@ pub fn survey(workspace: &Workspace, lines: &Lines) -> Result<Json, Trouble> {
         "stamp": stamp, "suites": suites, "errors": errors.iter().map(diagnostic_json).collect::<Json>(),
         "engines": project.config.engines.keys().collect::<Vec<_>>(), "services": has_services,
     }))
+}
+
+/// What stands for a file that defines nothing that can run, so that its diagram is still shown.
+fn sketch(file: &SourceFile) -> Option<Outline> {
+    let kinds = [("BPMNShape", ModelKind::Process), ("CMMNShape", ModelKind::Case)];
+    let (_, kind) = kinds.into_iter().find(|(shape, _)| file.text.contains(shape))?;
+    let (key, (nodes, flows, code)) = (Name::new(file.path.file_name()?.to_string_lossy()), Default::default());
+    Some(Outline { key, label: None, kind, file: file.path.clone(), line: 1, nodes, flows, code })
 }
 
 fn scenario(scenario: &Scenario) -> Json {

@@ -123,7 +123,8 @@ impl Run<'_, '_> {
 
     /// A live engine's trace has no variables, so they are fetched after each step.
     pub(in crate::run) fn tell_variables(&mut self) {
-        let Some(instance) = self.current().filter(|_| self.engine.clock().is_none()) else { return };
+        let is_live = self.engine.forking().is_none() && self.script.conversation.is_none();
+        let Some(instance) = self.current().filter(|_| is_live) else { return };
         let snapshot = self.engine.variables(instance.scope()).map(|it| (self.record.trace.events.len(), instance, it));
         self.record.account.story.snapshots.extend(snapshot);
     }
