@@ -1,11 +1,13 @@
 //! Reports of a run of suites, for people and for programs.
 
+mod annotations;
 mod events;
 mod json;
 mod junit;
 mod paint;
 mod terminal;
 
+pub use annotations::Annotations;
 pub use json::{JsonReport, diagnostic_json};
 pub use junit::JunitReport;
 pub use paint::{Colour, Painter};

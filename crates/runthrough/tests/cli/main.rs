@@ -11,6 +11,7 @@ mod expectations;
 mod finding;
 mod gherkin;
 mod init;
+mod installing;
 mod letsflow;
 mod participants;
 mod pauses;

@@ -38,7 +38,7 @@ impl Sandbox {
 
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_runthrough"));
-        command.args(arguments).current_dir(self.0.path()).env_remove("CI");
+        command.args(arguments).current_dir(self.0.path()).env_remove("CI").env_remove("GITHUB_ACTIONS");
         command
     }
 

@@ -26,9 +26,14 @@ pub fn run(arguments: &Arguments, output: Output) -> io::Result<u8> {
         Ok(project) => project.check(project.jobs(arguments.jobs)),
         Err(error) => return output.give_up(&error),
     };
+    let annotations = output.annotations()?;
     match output.format {
         Format::Json => print_json(&document(&checked))?,
         Format::Text => print(&checked, &mut Painter::new(output.is_coloured()), &mut stdout())?,
+    }
+    if let Some(mut annotations) = annotations {
+        checked.files.iter().flat_map(|file| &file.diagnostics).for_each(|it| annotations.diagnostic(it));
+        annotations.close()?;
     }
     Ok(checked.exit_code())
 }

@@ -3,14 +3,16 @@
 mod check;
 mod init;
 mod live;
+mod manual;
 mod output;
 mod studio;
 mod test;
 mod watch;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use output::Output;
 use std::io;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 /// A scenario is mostly small allocations, which this serves faster than the system's allocator.
@@ -41,6 +43,10 @@ enum Command {
     Studio(studio::Arguments),
     /// Print the JSON Schema of suites, for editors
     Schema,
+    /// Print the script with which a shell completes commands and options
+    Completions { shell: clap_complete::Shell },
+    /// Write the man pages into a folder
+    Man { folder: PathBuf },
 }
 
 const EXIT_STATUS: &str =
@@ -58,6 +64,8 @@ fn main() -> ExitCode {
         Command::Sweep(arguments) => live::sweep(&arguments, output),
         Command::Studio(arguments) => studio::run(&arguments, output),
         Command::Schema => output::print_json(&runthrough_scenario::schema()).map(|()| 0),
+        Command::Completions { shell } => manual::completions(shell, Arguments::command()),
+        Command::Man { folder } => manual::pages(&folder, Arguments::command()),
     });
     ExitCode::from(status.unwrap_or_else(|error| {
         // Whoever closed the pipe has seen all that they want.

@@ -2,7 +2,7 @@
 
 use clap::{Args, ColorChoice, ValueEnum};
 use runthrough::Diagnostic;
-use runthrough_report::{Painter, diagnostic_json};
+use runthrough_report::{Annotations, Painter, diagnostic_json};
 use serde_json::{Value as Json, json};
 use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
 use std::process::ExitCode;
@@ -30,6 +30,13 @@ impl Output {
                 || std::env::var("TERM").is_ok_and(|it| it == "dumb")
         };
         self.color == ColorChoice::Always || self.color == ColorChoice::Auto && io::stdout().is_terminal() && !refused()
+    }
+
+    /// Only in a job of GitHub Actions, and never in a JSON document.
+    pub fn annotations(self) -> io::Result<Option<Annotations<impl Write>>> {
+        let wanted = self.format == Format::Text && std::env::var("GITHUB_ACTIONS").is_ok_and(|it| it == "true");
+        let workspace = std::env::var_os("GITHUB_WORKSPACE").filter(|_| wanted);
+        workspace.map(|workspace| Annotations::open(stdout(), workspace.into())).transpose()
     }
 
     /// Says why the command cannot do its job; returns the exit status.

@@ -69,6 +69,9 @@ pub fn once(arguments: &Arguments, output: Output, sources: &mut Vec<PathBuf>) -
         Format::Text => Box::new(TerminalReport::new(stdout(), output.is_coloured(), arguments.verbose)),
         Format::Json => Box::new(JsonReport::new(stdout())),
     }]);
+    if let Some(annotations) = output.annotations()? {
+        reports.0.push(Box::new(annotations));
+    }
     if let Some(file) = junit {
         reports.0.push(Box::new(JunitReport::new(BufWriter::new(file))));
     }
