@@ -1,4 +1,5 @@
-// Times Camunda's DMN engine on the table that crates/dmn/benches/tables.rs sends, and prints nanoseconds an evaluation.
+// Times Camunda's DMN engine on the table that crates/dmn/benches/tables.rs sends, and prints
+// nanoseconds an evaluation.
 
 import org.camunda.bpm.dmn.engine.DmnDecision;
 import org.camunda.bpm.dmn.engine.DmnEngine;

@@ -10,7 +10,7 @@ fn on_github(project: &Sandbox, arguments: &[&str]) -> Outcome {
 }
 
 fn failing(name: &str) -> Sandbox {
-    let head = HEAD.replace("models: [", "models: [../").replace(", ", ", ../");
+    let head = HEAD.replace("*.bpmn", "../*.bpmn");
     let suite = format!("{head}scenarios:\n- name: {name}\n  steps:\n  - start: order\n  - expect: {{ended: true}}\n");
     shop().file("tests/a,b.test.yaml", suite)
 }
@@ -28,7 +28,7 @@ fn github_gets_a_failure_at_its_line_by_its_path_from_the_workspace() {
 #[test]
 fn a_suites_text_gives_github_no_commands() {
     let outcome = on_github(&failing(r#""a\n::add-mask::b""#), &["test"]);
-    let token = outcome.stdout.lines().next().unwrap().strip_prefix("::stop-commands::").unwrap();
+    let token = outcome.exits(1).stdout.lines().next().unwrap().strip_prefix("::stop-commands::").unwrap();
     let (_, obeyed) = outcome.stdout.split_once(&format!("\n::{token}::\n")).unwrap();
     assert_eq!(obeyed.lines().count(), 1, "{obeyed}");
     assert!(obeyed.starts_with("::error file="), "{obeyed}");
