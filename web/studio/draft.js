@@ -33,6 +33,8 @@ export class Draft {
   problems = [];
   /** The file has changed on disk, and so has the draft. */
   isStale = false;
+  /** How many stretches of typing have not reached the text yet. */
+  typing = 0;
   /** @type {(draft: Draft, isShared: boolean) => void} */
   onchange = () => {};
   /** @type {string[]} */
@@ -108,7 +110,7 @@ export class Draft {
     return this.#inTurn(async () => {
       const { text, version } = await ask("open", { file: this.file });
       this.isStale = version !== this.version && this.isChanged && !discards;
-      if (!discards && (this.isChanged || version === this.version)) return;
+      if (!discards && (this.isChanged || this.typing > 0 || version === this.version)) return;
       [this.saved, this.version, this.#earlier] = [text, version, []];
       await this.#read(text);
     });

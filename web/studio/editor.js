@@ -12,6 +12,7 @@ import { messageEditor } from "studio/messages.js";
 import { activitiesOf, additions, pick, stepsOn } from "studio/picking.js";
 import { recorder } from "studio/recorder.js";
 import { scenarioItems } from "studio/scenario.js";
+import { textField } from "studio/source.js";
 import { stepRows } from "studio/steps.js";
 
 /** @typedef {import("studio/draft.js").Draft} Draft */
@@ -247,9 +248,10 @@ export class Editor {
     if (typing) typing.dataset.isRedrawn = "true";
     const seek = (/** @type {number} */ index) => player.seekStep(index);
     fill(this.#heading, this.#title());
-    const problems = this.#problems.map((it) => problem(it));
+    const problems = (draft?.problems.length ? draft.problems : this.#problems).map((it) => problem(it));
     if (draft && this.#showsText) {
-      if (!(active instanceof HTMLTextAreaElement)) fill(this.#list, textField(draft));
+      const field = textField(draft);
+      if (field.parentNode !== this.#list) fill(this.#list, field);
     } else fill(this.#list, draft ? this.#steps(draft) : stepList(player.detail, seek));
     fill(this.#footer, h("div", { class: "problems" }, problems), draft && !problems.length && recorder(this));
     this.element.setAttribute("aria-busy", String(this.isRunning));
@@ -266,16 +268,4 @@ export class Editor {
     this.#list.querySelector(`[data-focus="${this.#added}"]`)?.closest(".step")?.scrollIntoView({ block: "nearest" });
     this.#focus = this.#added = undefined;
   }
-}
-
-/** The whole suite, for all that the steps' list cannot change. @param {Draft} draft */
-export function textField(draft) {
-  const onchange = () => draft.rewrite(field.value);
-  /** @type {HTMLTextAreaElement} */
-  const field = h(
-    "textarea",
-    { class: "code", "aria-label": "The suite's text", spellcheck: "false", onchange },
-    draft.text,
-  );
-  return field;
 }

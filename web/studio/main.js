@@ -8,7 +8,8 @@ import { problemsOf } from "studio/api.js";
 import { newScenario, newSuite } from "studio/creating.js";
 import { attempt, notify } from "studio/dialogs.js";
 import { listOf, mapOf, textOf } from "studio/draft.js";
-import { Editor, textField } from "studio/editor.js";
+import { Editor } from "studio/editor.js";
+import { textField } from "studio/source.js";
 import { Workspace } from "studio/workspace.js";
 
 const POLL_MILLIS = 1000;
@@ -135,6 +136,8 @@ function drawFrame() {
 function draftChanged(draft, isShared) {
   if (isShared)
     notify([{ message: "This value has an anchor, so the steps that refer to it have changed too." }], "warning");
+  // It may be in view, and must never hold an older text than the draft does.
+  textField(draft);
   if (!workspace.runsByItself) workspace.forget(draft.file);
   drawFrame();
   if (draft === editor?.draft) editor.changed();

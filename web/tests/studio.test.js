@@ -189,3 +189,66 @@ test("messages and participants are added and arranged on the sequence diagram",
     /- { send: book, from: Rider, to: Shop }\n +- { receive: book, from: Rider, to: Shop }\n$/,
   );
 });
+
+test("the text view follows the file, and what is typed there is saved with it", { timeout: 60_000 }, async (t) => {
+  const project = new Project(t, "examples/expenses");
+  const page = await project.studio();
+  await goTo(page, "A manager approves");
+  await settled(page, "passed", 4);
+  await press(page, "Text");
+  await page.locator("textarea").focus();
+  const theirs = `# Theirs\n${project.read("claim.test.yaml")}`;
+  project.write("claim.test.yaml", theirs);
+  await page.waitForFunction(() => document.querySelector("textarea").value.startsWith("# Theirs"));
+  await page.keyboard.press("Control+Home");
+  await page.keyboard.type("# Mine\n");
+  await page.keyboard.press("Control+s");
+  while (project.read("claim.test.yaml") === theirs) await page.waitForTimeout(50);
+  assert.equal(project.read("claim.test.yaml"), `# Mine\n${theirs}`);
+});
+
+test("a call activity gets a child test, a task form data and a user, and a service is skipped", async (t) => {
+  const project = new Project(t, "examples/expenses");
+  const flow = (from, to) => `<sequenceFlow id="${from}-${to}" sourceRef="${from}" targetRef="${to}"/>`;
+  project.write(
+    "trip.bpmn",
+    `<definitions xmlns="http://www.omg.org/spec/BPMN/20100524/MODEL" xmlns:c="http://camunda.org/schema/1.0/bpmn" targetNamespace="urn:t">
+    <process id="trip" isExecutable="true" c:historyTimeToLive="1"><startEvent id="go"/><userTask id="plan"/><serviceTask id="book" c:class="Unmocked"/>
+    <callActivity id="expenses" calledElement="claim"><extensionElements><c:in variables="all"/></extensionElements></callActivity><endEvent id="home"/>
+    ${flow("go", "plan")}${flow("plan", "book")}${flow("book", "expenses")}${flow("expenses", "home")}</process></definitions>`,
+  );
+  project.write(
+    "trip.test.yaml",
+    "scenarios:\n  - name: A trip\n    steps:\n      - { start: trip, with: { category: books } }\n",
+  );
+  const page = await project.studio();
+  await goTo(page, "A trip");
+  await settled(page, "passed", 1);
+  const change = async (id, item, ...answers) => {
+    await shape(page, id).click();
+    await choose(page, item);
+    if (answers.length) await answer(page, ...answers);
+  };
+  await shape(page, "plan").click();
+  await settled(page, "failed", 2);
+  await change("plan", "Add form data", "amount", "300");
+  await change("plan", "Act as a user", "kim");
+  await shape(page, "book").click();
+  await settled(page, "failed", 3);
+  await change("book", "Skip its logic");
+  await settled(page, "passed", 3);
+  await pin(page, "book", "skipped");
+  await change("expenses", "Add a step");
+  await settled(page, "passed", 4);
+  await change("expenses", "Run a child test", "claim.test.yaml#A reminder goes out after three days");
+  await pin(page, "home", "visited");
+  await change("expenses", "Open the called model");
+  await pin(page, "declined", "passed");
+  await press(page, "Save");
+  await saved(page);
+  assert.match(
+    project.read("trip.test.yaml"),
+    /- complete: plan\n +form: { amount: 300 }\n +as: kim\n +- at: book\n +skip: true\n +- call: expenses\n +scenario: /,
+  );
+  assert.equal(project.run("test").status, 0);
+});

@@ -16,7 +16,7 @@ static BODY_BYTES: Limit = Limit::new("RUNTHROUGH_MAX_STUDIO_REQUEST_BYTES", 64 
 const ASSETS: &[Asset] = assets!("studio":
     "studio.css",
     "actions.js", "api.js", "creating.js", "dialogs.js", "draft.js", "editor.js", "fields.js", "main.js", "messages.js",
-    "picking.js", "recorder.js", "scenario.js", "steps.js", "workspace.js",
+    "picking.js", "recorder.js", "scenario.js", "source.js", "steps.js", "workspace.js",
 );
 
 /// The address holds the token, so it must reach no cache and no other site; nor may another site frame the page.
