@@ -21,12 +21,21 @@ impl<'c> Call<'c, '_> {
     pub fn text(&self, val: &Val) -> Res<Name> {
         match (val, self.env.language) {
             (Val::Str(text) | Val::GString(text), _) => Ok(text.clone()),
-            (_, Language::Juel) => Ok(coerce::to_text(val)),
+            (Val::Null, Language::Juel) if !self.env.is_flowable() => Ok(Name::default()),
             (Val::Null, _) => Err(Raise::bare("java.lang.NullPointerException")),
             (Val::Native(native), _) if native.class() == "java.lang.StringBuilder" => Ok(val.text()),
             (Val::Double(number), Language::Nashorn) if number.fract() == 0.0 => Ok(format!("{number}").into()),
-            (_, Language::Nashorn) => Ok(val.text()),
+            (_, Language::Juel | Language::Nashorn) => Ok(val.text()),
             _ => Err(Raise::Mismatch),
+        }
+    }
+
+    /// A `CharSequence`, to which JUEL coerces nothing.
+    pub fn chars(&self, val: &Val) -> Res<Name> {
+        match (val, self.env.language) {
+            (Val::Null, _) => Err(Raise::bare("java.lang.NullPointerException")),
+            (_, Language::Juel) if val.as_str().is_none() => Err(Raise::Mismatch),
+            _ => self.text(val),
         }
     }
 

@@ -17,7 +17,7 @@ const PACKAGES: &[(&str, &str)] = &[
         "java.util",
         "Collection List ArrayList LinkedList Set HashSet LinkedHashSet TreeSet Map HashMap LinkedHashMap TreeMap \
          Map.Entry Arrays Collections Objects Optional Comparator Iterator Date Calendar GregorianCalendar TimeZone Locale \
-         UUID Base64 Random StringJoiner",
+         UUID Base64 Random",
     ),
     ("java.util.concurrent", "TimeUnit ThreadLocalRandom"),
     ("java.util.function", "Function"),
@@ -33,7 +33,7 @@ const PACKAGES: &[(&str, &str)] = &[
         "Instant LocalDate LocalTime LocalDateTime OffsetDateTime ZonedDateTime YearMonth Duration Period ZoneId \
          ZoneOffset DayOfWeek Month",
     ),
-    ("java.time.format", "DateTimeFormatter"),
+    ("java.time.format", "DateTimeFormatter TextStyle"),
     ("java.time.temporal", "ChronoUnit TemporalAdjusters"),
     ("org.joda.time", "DateTime LocalDate LocalDateTime DateTimeZone"),
     ("org.joda.time.format", "DateTimeFormat"),

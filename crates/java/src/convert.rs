@@ -159,7 +159,7 @@ impl Val {
             Val::List(list) => self.freeze_list(list),
             Val::Map(map) => self.freeze_map(map),
             Val::Spin(content) | Val::Jackson(Some(content)) => Value::Json(Arc::new(freeze_json(content))),
-            Val::Jackson(None) => Value::Json(Arc::new(Value::Null)),
+            Val::Jackson(None) => Value::Null,
             Val::Lent(lent) => Value::Lent(*lent),
             Val::Mock(class) => {
                 let class = class.clone();
@@ -184,7 +184,7 @@ impl Val {
             Val::BigInteger(_) => {
                 Stored::value(self, "java.math.BigInteger", Some(plain), move |_| number.unscaled.clone().into())
             }
-            _ if decimal.is_some() => plain,
+            _ if decimal.is_some() && number.scale >= 0 => plain,
             _ => Stored::value(self, "java.math.BigDecimal", Some(plain), move |_| number.clone().into()),
         })
     }
@@ -230,7 +230,7 @@ impl Val {
                     && (map.frozen().is_some()
                         || nested(map.len(), || map.values().all(|value| value.is_serializable())))
             }
-            Val::Entry(_) | Val::Function(_) => false,
+            Val::Entry(_) | Val::Function(_) | Val::Spin(_) | Val::Lent(_) => false,
             Val::Native(native) => native.is_serializable(),
             _ => true,
         }

@@ -198,7 +198,7 @@ impl BigDecimal {
     pub fn remainder(&self, divisor: &BigDecimal) -> Res<BigDecimal> {
         self.check_divisor(divisor)?;
         let (left, right, scale) = self.aligned(divisor);
-        Ok(BigDecimal::new(left % right, scale).stripped_to(self.scale))
+        Ok(BigDecimal::new(left % right, scale))
     }
 
     pub fn pow(&self, exponent: u32) -> Res<BigDecimal> {

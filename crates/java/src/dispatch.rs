@@ -30,6 +30,10 @@ fn accessed(method: &str, verb: &str) -> Option<Val> {
     Some(format_name!("{}{}", rest[..1].to_ascii_lowercase(), &rest[1..]).into())
 }
 
+pub(crate) fn classes(args: &[Val]) -> String {
+    args.iter().map(Val::class).collect::<Vec<_>>().join(", ")
+}
+
 impl Env<'_> {
     /// Calls a method; one that we lack ends in `NoMethod` or `Mismatch`.
     pub fn try_call(&self, this: &Val, name: &str, args: &[Val]) -> Res<Val> {
@@ -75,13 +79,13 @@ impl Env<'_> {
         {
             return Ok(result);
         }
-        let listed = members::has_method(this, name, self.language == Language::Groovy);
+        let listed = self.has_method(this, name);
         // A map also stands for an object of the application.
         if let (Val::Map(map), Some(false)) = (this, listed) {
             match (args, accessed(name, "get").or_else(|| accessed(name, "is")), accessed(name, "set")) {
                 ([], Some(field), _) => return Ok(map.get(&field).into()),
                 ([value], _, Some(field)) => return map.put(field, value.clone()).map(|_| Val::Null),
-                _ if members::may_be_bean_call("", name) => {
+                _ if members::may_be_bean_call("", name) && name != "hasOwnProperty" => {
                     let unnamed = || {
                         Raise::unsupported(format_args!("calling `{name}` on a map or an object of the application"))
                     };
@@ -94,16 +98,20 @@ impl Env<'_> {
         if let (Val::Str(_), "name", []) = (this, name, args) {
             return Ok(this.clone());
         }
-        let scalar = |arg: &Val| arg.is_number() || matches!(arg, Val::Bool(_) | Val::Str(_) | Val::GString(_));
-        let types = args.iter().map(Val::class).collect::<Vec<_>>().join(", ");
+        // The tables of JSON's classes have all overloads; the others all that take scalars.
+        let unfit = mismatch && (args.iter().all(Val::is_scalar) || matches!(this, Val::Spin(_) | Val::Jackson(_)));
         match listed {
-            Some(has) if !has || mismatch && args.iter().all(scalar) => Err(self.no_such_method(this, name, &types)),
-            _ => Err(Raise::unsupported(format_args!("{}.{name}({types})", simple_name(&this.class())))),
+            None if unfit && this.class().starts_with("java.time") => {
+                Err(self.no_such_method(&this.class(), name, args))
+            }
+            Some(has) if !has || unfit => Err(self.no_such_method(&this.class(), name, args)),
+            _ => Err(Raise::unsupported(format_args!("{}.{name}({})", simple_name(&this.class()), classes(args)))),
         }
     }
 
-    fn no_such_method(&self, this: &Val, name: &str, types: &str) -> Raise {
-        let class = this.class();
+    /// The engine's exception for a method that the real class lacks.
+    pub fn no_such_method(&self, class: &str, name: &str, args: &[Val]) -> Raise {
+        let types = classes(args);
         match self.language {
             Language::Juel => Raise::new(
                 "jakarta.el.MethodNotFoundException",
@@ -119,9 +127,9 @@ impl Env<'_> {
         }
     }
 
-    /// Whether a script may find a method of this name on the value.
-    pub fn may_have_method(&self, this: &Val, name: &str) -> bool {
-        members::has_method(this, name, self.language == Language::Groovy).unwrap_or(true)
+    /// Whether the value's real class has such a method; `None` where we do not know.
+    pub fn has_method(&self, this: &Val, name: &str) -> Option<bool> {
+        members::has_method(this, name, self.language == Language::Groovy)
     }
 
     /// The mock of `bean.name`, or of its getter.
@@ -143,6 +151,10 @@ impl Env<'_> {
                 return self.mocked_property(class, name)?.ok_or_else(unmocked).map(Some);
             }
             Val::Lent(_) => return self.call(this, &getters[usize::from(engine::is_flag(name))], &[], site).map(Some),
+            // These getters give a `Boolean`, and only one that gives a `boolean` makes a property.
+            Val::Spin(_) if matches!(name, "array" | "boolean" | "null" | "number" | "string" | "value") => {
+                return Ok(None);
+            }
             _ => {}
         }
         for getter in &getters {
@@ -156,7 +168,7 @@ impl Env<'_> {
         {
             return Ok(Some(result));
         }
-        if getters.iter().any(|getter| self.may_have_method(this, getter)) {
+        if getters.iter().any(|getter| self.has_method(this, getter) != Some(false)) {
             return Err(Raise::unsupported(format_args!("the property `{name}` of {}", simple_name(&this.class()))));
         }
         Ok(None)

@@ -1,7 +1,7 @@
 //! One evaluation: its way to the engine, its budget, and the variables that it may change in place.
 
 use crate::convert::{is_mutable, thaw};
-use crate::{Context, Raise, Res, Thrown, Val, walk};
+use crate::{Context, ListKind, MapKind, Raise, Res, Thrown, Val, walk};
 use runthrough_core::limits::Limit;
 use runthrough_core::{Dialect, Fault, FaultKind, Lent, Name, Time, Value};
 use std::cell::{Cell, RefCell};
@@ -130,8 +130,18 @@ impl<'a> Env<'a> {
     pub fn storable(&self, val: &Val) -> Res<Value> {
         let value = val.freeze();
         self.check()?;
-        if self.is_flowable() && !val.is_serializable() {
-            let message = format!("couldn't find a variable type that is able to serialize {val}");
+        // Camunda writes as JSON what is not `Serializable` itself, but fails on a list or map that holds such.
+        let refused = match val {
+            Val::List(list) if !self.is_flowable() => matches!(list.kind, ListKind::ArrayList | ListKind::Set(_)),
+            Val::Map(map) if !self.is_flowable() => !matches!(map.kind, MapKind::Lazy | MapKind::Script),
+            Val::Function(_) => true,
+            _ => self.is_flowable(),
+        };
+        if refused && !val.is_serializable() {
+            let message = match self.is_flowable() {
+                true => format!("couldn't find a variable type that is able to serialize {val}"),
+                false => format!("Cannot serialize object in variable: a part of {val} is not Serializable"),
+            };
             return Err(Raise::of_engine(Thrown::Exception(message), self.dialect));
         }
         Ok(value)

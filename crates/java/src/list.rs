@@ -1,10 +1,11 @@
 //! Lists, sets and arrays.
 
 use crate::convert::thaw;
-use crate::{Key, MapKind, Raise, Res, Val, nested, walk};
+use crate::{Key, Map, MapKind, Raise, Res, Val, nested, walk};
 use runthrough_core::{Dialect, Value};
 use rustc_hash::FxHashSet;
 use std::cell::{Cell, Ref, RefCell, RefMut};
+use std::rc::Rc;
 use std::sync::Arc;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -22,9 +23,9 @@ pub enum ListKind {
     Array(&'static str),
     /// A set, ordered as the keys of this kind of map.
     Set(MapKind),
-    /// A copy in the place of a map's keys or entries, which Java backs by the map.
+    /// A map's keys or entries.
     Keys,
-    /// The same for its values.
+    /// A map's values, or what an iterator goes through.
     Values,
     /// A JavaScript array that was handed to Java.
     Script,
@@ -79,6 +80,8 @@ pub struct List {
     /// A set has elements that are not yet in its order.
     unordered: Cell<bool>,
     changes: Cell<u32>,
+    /// For a view of a map: the map, and the key of each element.
+    viewed: RefCell<Option<(Rc<Map>, Vec<Val>)>>,
 }
 
 enum Source {
@@ -93,12 +96,27 @@ impl List {
             items.retain(|item| members.insert(Key::new(item.clone())));
         }
         let (items, members) = (RefCell::new(items), RefCell::new(members));
-        List { kind, source: RefCell::new(None), items, members, unordered: Cell::new(true), changes: Cell::new(0) }
+        List {
+            kind,
+            source: RefCell::new(None),
+            items,
+            members,
+            unordered: Cell::new(true),
+            changes: Cell::new(0),
+            viewed: RefCell::new(None),
+        }
     }
 
     /// The range of `len` integers from `first` on, rising or falling.
     pub fn range(first: i32, step: i32, len: usize) -> List {
         List::lazy(ListKind::Range, Source::Counted { first: first.into(), step: step.into(), len })
+    }
+
+    /// A map's keys, values or entries; removing one removes its entry from the map.
+    pub(crate) fn view(kind: ListKind, items: Vec<Val>, map: &Rc<Map>) -> Val {
+        let list = List::new(kind, items);
+        list.viewed.replace(Some((map.clone(), map.keys().collect())));
+        Val::List(Rc::new(list))
     }
 
     pub(crate) fn of_frozen(items: Arc<Vec<Value>>, dialect: Dialect) -> List {
@@ -214,6 +232,10 @@ impl List {
 
     /// Removes the element at an index below the length.
     pub fn remove(&self, index: usize) -> Res<Val> {
+        if let Some((map, keys)) = &mut *self.viewed.borrow_mut() {
+            map.remove(&keys.remove(index))?;
+            return Ok(self.items.borrow_mut().remove(index));
+        }
         let item = self.open(true)?.remove(index);
         if let ListKind::Set(_) = self.kind {
             let mut members = self.members.take();
@@ -226,6 +248,16 @@ impl List {
     /// Replaces the whole content; true if that changes the size.
     pub fn replace(&self, items: Vec<Val>) -> Res<bool> {
         let resizes = items.len() != self.len();
+        if self.viewed.borrow().is_some() {
+            // A view can only have been filtered, so those that stay come in its order.
+            let mut staying = items.iter().rev().peekable();
+            for (index, item) in self.to_vec().iter().enumerate().rev() {
+                if staying.next_if(|next| next.is_same(item)).is_none() {
+                    self.remove(index)?;
+                }
+            }
+            return Ok(resizes);
+        }
         if let ListKind::Set(_) = self.kind {
             self.members.replace(items.iter().cloned().map(Key::new).collect());
         }
@@ -247,9 +279,10 @@ impl List {
             | ListKind::Array(_)
             | ListKind::Immutable
             | ListKind::Range
+            | ListKind::Keys
             | ListKind::Set(MapKind::Immutable) => return Err(Raise::bare("java.lang.UnsupportedOperationException")),
-            ListKind::Part | ListKind::Keys | ListKind::Values => {
-                return Err(Raise::unsupported("changing a list or map through a view of it"));
+            ListKind::Part | ListKind::Values => {
+                return Err(Raise::unsupported("changing a list or JSON through a view of it"));
             }
             _ => self.changes.set(self.changes.get().wrapping_add(u32::from(resizes))),
         }

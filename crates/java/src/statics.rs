@@ -38,8 +38,13 @@ impl Env<'_> {
         };
         match result {
             Err(Raise::NoMethod | Raise::Mismatch) if name == NEW => {
-                let types = args.iter().map(Val::class).collect::<Vec<_>>().join(", ");
-                Err(Raise::unsupported(format_args!("new {simple}({types})")))
+                Err(Raise::unsupported(format_args!("new {simple}({})", crate::dispatch::classes(args))))
+            }
+            Err(Raise::Mismatch)
+                if (class.starts_with("java.lang") || class.starts_with("java.time"))
+                    && args.iter().all(|arg| arg.is_scalar() || arg.is_null()) =>
+            {
+                Err(self.no_such_method(class, name, args))
             }
             Err(Raise::NoMethod | Raise::Mismatch) => match lang::object::call(&call) {
                 Err(Raise::NoMethod) => self.call_out(&format!("{simple}.{name}"), args, true),

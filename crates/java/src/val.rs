@@ -160,6 +160,11 @@ impl Val {
         self.is_integral() || matches!(self, Val::Float(_) | Val::Double(_) | Val::BigDecimal(_))
     }
 
+    /// A number, a boolean, a date or text.
+    pub(crate) fn is_scalar(&self) -> bool {
+        self.is_number() || matches!(self, Val::Bool(_) | Val::Date(_) | Val::Str(_) | Val::GString(_))
+    }
+
     pub fn is_integral(&self) -> bool {
         matches!(self, Val::Int(_) | Val::Long(_) | Val::BigInteger(_))
     }

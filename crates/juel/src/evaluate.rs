@@ -88,17 +88,17 @@ fn property(target: &Node, key: &Node, env: &Env) -> Res<Val> {
         },
         (Val::List(list), _) if list.kind == ListKind::Script => Val::Null,
         (Val::List(list), key) if list.kind.is_list() || list.kind.is_array() => {
-            usize::try_from(index(&key)?).ok().and_then(|index| list.get(index)).into()
+            usize::try_from(index(&key, env)?).ok().and_then(|index| list.get(index)).into()
         }
         (Val::Jackson(content), key) if env.is_flowable() => json_member(content.as_deref(), &key),
         (_, key) => env.property(&base, &key.text(), Site { receiver, used: true })?,
     })
 }
 
-fn index(key: &Val) -> Res<i32> {
+fn index(key: &Val, env: &Env) -> Res<i32> {
     match key {
         Val::Str(text) => text.parse().map_err(|_| coerce::bad_number(text)),
-        Val::Bool(truth) => Ok(i32::from(*truth)),
+        Val::Bool(truth) if env.is_flowable() => Ok(i32::from(*truth)),
         _ => key
             .int_value()
             .ok_or_else(|| Raise::illegal_argument(format!("Cannot coerce property to list index: {key}"))),

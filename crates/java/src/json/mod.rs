@@ -9,7 +9,7 @@ mod write;
 pub use read::Reader;
 pub use write::Style;
 
-use crate::{Env, ListKind, Raise, Res, Val, class, nested};
+use crate::{Env, Language, ListKind, Raise, Res, Val, class, nested};
 
 /// Jackson's `asBoolean`, where the node has a truth.
 pub(crate) fn as_boolean(content: &Val) -> Option<bool> {
@@ -20,11 +20,17 @@ pub(crate) fn as_boolean(content: &Val) -> Option<bool> {
     }
 }
 
+/// GraalJS hands an array to a parameter of type `Object` as a map without entries.
+fn is_graal_array(val: &Val, env: &Env) -> bool {
+    env.language == Language::Graal && val.as_list().is_some_and(|list| list.kind == ListKind::Script)
+}
+
 /// A deep copy of an object as plain JSON content, as Jackson's mapper makes it.
 pub(crate) fn content_of(val: &Val, env: &Env) -> Res<Val> {
     let deeper = |size: usize, copy: &dyn Fn() -> Res<Val>| nested(size, || Some(copy())).unwrap_or(Ok(Val::Null));
     match val {
         Val::Spin(content) | Val::Jackson(Some(content)) => content_of(content, env),
+        _ if is_graal_array(val, env) => Ok(Val::map([])),
         Val::List(list) if list.kind == ListKind::BYTES => env.base64(val),
         Val::List(list) => deeper(list.len(), &|| {
             list.to_vec().iter().map(|item| content_of(item, env)).collect::<Res<Vec<_>>>().map(Val::list)

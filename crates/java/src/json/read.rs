@@ -72,6 +72,10 @@ impl Cursor<'_> {
         while !self.eat(close) {
             if !members.is_empty() {
                 self.expect(",")?;
+                // Groovy's slurper takes a comma at the end of an object.
+                if self.reader.maps == MapKind::Lazy && close == "}" && self.eat(close) {
+                    break;
+                }
             }
             members.push(member(self)?);
         }

@@ -1,7 +1,7 @@
 //! Camunda's Spin: `S()`, `JSON()` and the methods of a JSON node.
 
 use super::path::Path;
-use super::{Reader, content_of, map_to};
+use super::{Reader, Style, content_of, is_graal_array, map_to};
 use crate::class::simple_name;
 use crate::{Call, Env, Language, List, Native, Raise, Res, Val, xml};
 use std::rc::Rc;
@@ -41,7 +41,8 @@ pub(crate) fn json(input: &Val, env: &Env) -> Res<Val> {
                 fault => fault,
             })
         }
-        other => content_of(other, env).map(wrap),
+        // By way of text, so that decimals become doubles.
+        other => json(&Style::JACKSON.write(&content_of(other, env)?).into(), env),
     }
 }
 
@@ -83,6 +84,7 @@ fn node_of(val: &Val, env: &Env) -> Res<Val> {
     env.nest(|| match val {
         Val::Spin(content) => Ok((**content).clone()),
         Val::Null | Val::Bool(_) | Val::Str(_) | Val::Int(_) | Val::Long(_) | Val::Float(_) => Ok(val.clone()),
+        _ if is_graal_array(val, env) => Ok(Val::map([])),
         Val::List(list) if list.kind.is_list() => {
             list.to_vec().iter().map(|item| node_of(item, env)).collect::<Res<Vec<_>>>().map(Val::list)
         }
@@ -106,6 +108,11 @@ fn property_of(val: &Val, call: &Call) -> Res<Val> {
             "groovy.lang.GroovyRuntimeException",
             "Ambiguous method overloading for method org.camunda.spin.impl.json.jackson.JacksonJsonNode#prop.",
         )),
+        (Val::Null, Language::Graal) => {
+            Err(Raise::new("TypeError", "Multiple applicable overloads found for method name prop"))
+        }
+        _ if is_graal_array(val, call.env) => property_of(&Val::Null, call),
+        (Val::Double(number), Language::Graal) if number.fract() == 0.0 => call.long(val).map(Val::Long),
         (Val::Null, _) => Err(Raise::unsupported("`prop(name, null)`, whose overload the JVM picks by chance,")),
         (Val::GString(text), _) => Ok(text.clone().into()),
         // Spin keeps a fraction as a float.

@@ -6,14 +6,17 @@ use crate::{Call, Native, Raise, Res, Val, time};
 use runthrough_core::Value;
 use std::cmp::Ordering;
 
-const ENUMS: [(&str, &str); 6] = [
+const ENUMS: [(&str, &str); 7] = [
     ("java.math.RoundingMode", "UP DOWN CEILING FLOOR HALF_UP HALF_DOWN HALF_EVEN UNNECESSARY"),
     ("java.time.DayOfWeek", "MONDAY TUESDAY WEDNESDAY THURSDAY FRIDAY SATURDAY SUNDAY"),
     ("java.time.Month", "JANUARY FEBRUARY MARCH APRIL MAY JUNE JULY AUGUST SEPTEMBER OCTOBER NOVEMBER DECEMBER"),
     ("java.time.temporal.ChronoUnit", "NANOS MICROS MILLIS SECONDS MINUTES HOURS HALF_DAYS DAYS WEEKS MONTHS YEARS"),
     ("java.util.concurrent.TimeUnit", "NANOSECONDS MICROSECONDS MILLISECONDS SECONDS MINUTES HOURS DAYS"),
+    ("java.time.format.TextStyle", "FULL FULL_STANDALONE SHORT SHORT_STANDALONE"),
     ("java.util.Locale", "US ENGLISH ROOT UK GERMAN GERMANY FRENCH FRANCE ITALIAN ITALY"),
 ];
+
+const LOCALE_TAGS: [&str; 10] = ["en_US", "en", "", "en_GB", "de", "de_DE", "fr", "fr_FR", "it", "it_IT"];
 
 #[derive(Clone, Copy)]
 pub(crate) struct Constant {
@@ -72,6 +75,12 @@ impl Native for Constant {
             (_, "name", []) => self.name.into(),
             (_, "ordinal", []) => self.ordinal.into(),
             ("DayOfWeek" | "Month", "getValue", []) => (self.ordinal + 1).into(),
+            ("DayOfWeek" | "Month", "getDisplayName", [style, locale]) => {
+                super::english(locale)?;
+                let length =
+                    if Constant::of("TextStyle", style)?.name.starts_with("FULL") { self.name.len() } else { 3 };
+                crate::accessor("", &self.name[..length].to_lowercase()).into()
+            }
             _ => return time::call_unit(*self, call),
         })
     }
@@ -79,6 +88,7 @@ impl Native for Constant {
     fn text(&self) -> String {
         match self.kind() {
             "ChronoUnit" => crate::accessor("", &self.name.to_lowercase()).into(),
+            "Locale" => LOCALE_TAGS[self.ordinal as usize].into(),
             _ => self.name.into(),
         }
     }

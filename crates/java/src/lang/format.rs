@@ -1,4 +1,4 @@
-//! `String.format` and `DecimalFormat`, in the locale en-US.
+//! `String.format` and `DecimalFormat`. The default locale is en-US.
 
 use super::string::{length, offset};
 use super::{Constant, number};
@@ -28,6 +28,7 @@ fn digits<'a>(rest: &mut &'a str) -> &'a str {
 }
 
 struct Specifier<'a> {
+    decimal_comma: bool,
     flags: &'a str,
     width: usize,
     precision: Option<usize>,
@@ -35,6 +36,18 @@ struct Specifier<'a> {
 }
 
 pub fn format(pattern: &str, args: &[Val], env: &Env) -> Res<String> {
+    format_with(false, pattern, args, env)
+}
+
+pub(crate) fn format_in(locale: &Val, pattern: &str, args: &[Val], env: &Env) -> Res<String> {
+    let decimal_comma = matches!(Constant::of("Locale", locale)?.name, "GERMAN" | "GERMANY" | "ITALIAN" | "ITALY");
+    if !decimal_comma {
+        english(locale)?;
+    }
+    format_with(decimal_comma, pattern, args, env)
+}
+
+fn format_with(decimal_comma: bool, pattern: &str, args: &[Val], env: &Env) -> Res<String> {
     let (mut out, mut rest, mut next) = (String::new(), pattern, 0);
     while let Some((text, after)) = rest.split_once('%') {
         out.push_str(text);
@@ -49,7 +62,7 @@ pub fn format(pattern: &str, args: &[Val], env: &Env) -> Res<String> {
             digits(&mut rest).parse::<u16>().ok().map(usize::from)
         });
         let mut letters = rest.chars();
-        let specifier = Specifier { flags, width, precision, conversion: letters.next().unwrap_or('%') };
+        let specifier = Specifier { decimal_comma, flags, width, precision, conversion: letters.next().unwrap_or('%') };
         let unknown = rest.is_empty() || !"%nsSbBcCdoxXeEfgGaAhHtT#<".contains(specifier.conversion);
         rest = letters.as_str();
         env.bulk(out.len() + width)?;
@@ -119,6 +132,12 @@ impl Specifier<'_> {
     fn signed(&self, negative: bool, digits: String) -> String {
         let has = |flag: char| self.flags.contains(flag);
         let digits = if has(',') { grouped(&digits, 3) } else { digits };
+        let swapped = |letter| match letter {
+            '.' if self.decimal_comma => ',',
+            ',' if self.decimal_comma => '.',
+            other => other,
+        };
+        let digits: String = digits.chars().map(swapped).collect();
         let (before, after) = match negative {
             true if has('(') => ("(", ")"),
             true => ("-", ""),

@@ -1,6 +1,6 @@
 //! `Math`.
 
-use crate::{Call, Raise, Res, Val};
+use crate::{Call, Language, Raise, Res, Val};
 use num_integer::Integer;
 
 /// `Math.round`: halves go up.
@@ -28,6 +28,17 @@ pub(crate) fn call_static(call: &Call) -> Res<Val> {
             let narrow = call.args.iter().all(|arg| matches!(arg, Val::Int(_)));
             return Ok(if narrow { Val::Int(whole as i32) } else { Val::Long(whole) });
         }
+    }
+    if matches!(
+        (call.name, call.args),
+        (
+            "max" | "min",
+            [Val::BigDecimal(_), Val::Int(_) | Val::Long(_)] | [Val::Int(_) | Val::Long(_), Val::BigDecimal(_)]
+        )
+    ) && call.env.language == Language::Groovy
+    {
+        let message = format!("Ambiguous method overloading for method java.lang.Math#{}.", call.name);
+        return Err(Raise::new("groovy.lang.GroovyRuntimeException", message));
     }
     let doubles = call.args.iter().map(|arg| call.double(arg)).collect::<Res<Vec<_>>>()?;
     Ok(Val::Double(match (call.name, &doubles[..]) {

@@ -11,7 +11,7 @@ pub mod string;
 pub use builder::StringBuilder;
 pub(crate) use constant::Constant;
 pub use format::format;
-pub(crate) use format::{DecimalFormat, english};
+pub(crate) use format::{DecimalFormat, english, format_in};
 pub use math::round;
 
 use crate::util::Silent;

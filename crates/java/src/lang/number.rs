@@ -38,6 +38,8 @@ pub(crate) fn call(call: &Call) -> Res<Val> {
         (_, "floatValue", []) => Val::Float(double() as f32),
         (Val::Float(_) | Val::Double(_), "isNaN", []) => double().is_nan().into(),
         (Val::Float(_) | Val::Double(_), "isInfinite", []) => double().is_infinite().into(),
+        // JUEL takes the overload for any object before it would coerce.
+        (_, "compareTo", [other]) if call.env.language == Language::Juel => this.compare_to(other)?.into(),
         (Val::Int(number), "compareTo", [other]) => number.cmp(&call.int(other)?).into(),
         (Val::Long(number), "compareTo", [other]) => number.cmp(&call.long(other)?).into(),
         (Val::Double(_), "compareTo", [other]) => this.compare_to(&call.double(other)?.into())?.into(),

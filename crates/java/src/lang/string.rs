@@ -2,7 +2,7 @@
 
 use crate::util::regex::Pattern;
 use crate::util::{encoding, stream};
-use crate::{Call, Language, ListKind, Raise, Res, Val, coerce, compare_text, lang};
+use crate::{Call, ListKind, Raise, Res, Val, coerce, compare_text, lang};
 use runthrough_core::Name;
 
 pub fn length(text: &str) -> usize {
@@ -63,14 +63,14 @@ pub(crate) fn call(text: &Name, call: &Call) -> Res<Val> {
         ("isEmpty", []) => text.is_empty().into(),
         ("isBlank", []) => text.trim().is_empty().into(),
         ("intern", []) => text.clone().into(),
-        ("equalsIgnoreCase", [Val::Null]) if env.language != Language::Juel => false.into(),
+        ("equalsIgnoreCase", [Val::Null]) => false.into(),
         ("equalsIgnoreCase", [other]) => (text.to_lowercase() == call.text(other)?.to_lowercase()).into(),
         ("contentEquals", [other]) => (*text == call.text(other)?).into(),
         ("compareTo", [other]) => compare_text(text, &call.text(other)?).into(),
         ("compareToIgnoreCase", [other]) => {
             compare_text(&text.to_lowercase(), &call.text(other)?.to_lowercase()).into()
         }
-        ("contains", [part]) => text.contains(&*call.text(part)?).into(),
+        ("contains", [part]) => text.contains(&*call.chars(part)?).into(),
         ("startsWith", [part]) => text.starts_with(&*call.text(part)?).into(),
         ("startsWith", [part, index]) => {
             (call.int(index)? >= 0 && text[from(index)?..].starts_with(&*call.text(part)?)).into()
@@ -121,6 +121,10 @@ pub(crate) fn call(text: &Name, call: &Call) -> Res<Val> {
         ("toCharArray", []) => Val::collection(ListKind::CHARS, text.chars().map(Val::Char)),
         ("getBytes", [] | [_]) => encoding::byte_array(&encoding::encode(text, call.args.first())?),
         ("formatted", args) => lang::format(text, &call.spread(args), env)?.into(),
+        (
+            "substring" | "contains" | "startsWith" | "endsWith" | "indexOf" | "charAt" | "replace" | "replaceAll",
+            [],
+        ) => return Err(Raise::Mismatch),
         ("format" | "valueOf" | "join", _) => return call_static("String", call),
         _ => return Err(Raise::NoMethod),
     })
@@ -138,8 +142,7 @@ pub(crate) fn call_static(class: &str, call: &Call) -> Res<Val> {
         ("String", "new", [text]) => call.text(text)?.into(),
         ("String", "valueOf", [val]) | ("Boolean" | "Character", "toString", [val]) => val.text().into(),
         ("String", "format", [locale @ Val::Native(_), pattern, args @ ..]) => {
-            lang::english(locale)?;
-            lang::format(&call.text(pattern)?, &call.spread(args), call.env)?.into()
+            lang::format_in(locale, &call.text(pattern)?, &call.spread(args), call.env)?.into()
         }
         ("String", "format", [pattern, args @ ..]) => {
             lang::format(&call.text(pattern)?, &call.spread(args), call.env)?.into()

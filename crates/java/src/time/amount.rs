@@ -121,7 +121,12 @@ impl Period {
             return Err(Raise::NoMethod);
         }
         let months = from.until(to, Unit::Months(1))?;
-        let days = from.plus(months, Unit::Months(1))?.until(to, Unit::Days(1))?;
+        // Backwards, Java counts the days by their numbers, whatever the month's length.
+        let days = match i64::from(to.at.day() - from.at.day()) {
+            days @ ..=0 if months < 0 => days,
+            days if months < 0 => days - i64::from(to.at.days_in_month()),
+            _ => from.plus(months, Unit::Months(1))?.until(to, Unit::Days(1))?,
+        };
         Ok(Period { years: months as i32 / 12, months: months as i32 % 12, days: days as i32 })
     }
 }

@@ -13,6 +13,8 @@ pub struct Formatter {
     syntax: Syntax,
     /// For one of the ISO formats, the kind whose text it reads.
     iso: Option<Kind>,
+    /// The count of the letter `X` that follows if the value has an offset; 0 for none.
+    offset: usize,
     zone: RefCell<Option<Zone>>,
     lenient: Cell<bool>,
 }
@@ -23,6 +25,7 @@ impl Formatter {
             parts: format::parts(pattern, syntax)?,
             syntax,
             iso: None,
+            offset: 0,
             zone: RefCell::new(None),
             lenient: Cell::new(true),
         })
@@ -45,6 +48,9 @@ impl Formatter {
             }
             Some(Kind::Zoned) if !moment.zone.is_offset() => {
                 format!("{}[{}]", format::format(&self.parts, self.syntax, &moment)?, moment.zone.id)
+            }
+            _ if self.offset > 0 && moment.kind.is_absolute() => {
+                format::format(&[&self.parts[..], &[Part::Field('X', self.offset)]].concat(), self.syntax, &moment)?
             }
             _ => format::format(&self.parts, self.syntax, &moment)?,
         })
@@ -125,7 +131,12 @@ pub(super) fn constant(name: &str) -> Option<Val> {
         "BASIC_ISO_DATE" => ("yyyyMMdd", None),
         _ => return None,
     };
-    let mut formatter = Formatter { iso, ..Formatter::new(pattern, Syntax::Time).ok()? };
+    let offset = match name {
+        "ISO_DATE" | "ISO_TIME" => 3,
+        "BASIC_ISO_DATE" => 2,
+        _ => 0,
+    };
+    let mut formatter = Formatter { iso, offset, ..Formatter::new(pattern, Syntax::Time).ok()? };
     for part in &mut formatter.parts {
         if let Part::Field(letter @ 'n', _) = part {
             *letter = 'f';

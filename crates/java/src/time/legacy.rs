@@ -160,7 +160,10 @@ pub(crate) fn call_static(class: &str, call: &Call) -> Res<Val> {
         ("Date", "new", [Val::Str(_)]) => return Err(Raise::NoMethod),
         ("Date", "new", [millis]) => Val::date(call.long(millis)?),
         ("Date", "new", [_, _, _, ..]) => Val::date(from_fields(1900)?.millis()),
-        ("Date", "from", [instant]) => Val::date(call.native::<Moment>(instant)?.millis()),
+        ("Date", "from", [instant]) => match call.native::<Moment>(instant)? {
+            instant if instant.kind == Kind::Instant => Val::date(instant.millis()),
+            _ => return Err(call.env.no_such_method("java.util.Date", call.name, call.args)),
+        },
         ("Date", ..) => return Err(Raise::NoMethod),
         (_, "getInstance" | "new", []) => calendar(now()?),
         (_, "getInstance" | "new", [zone]) => {

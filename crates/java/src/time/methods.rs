@@ -6,7 +6,7 @@ use super::moment::{Kind, Moment, Unit};
 use super::zone::Zone;
 use super::{Formatter, invalid, out_of_range, parse};
 use crate::lang::Constant;
-use crate::{Call, Raise, Res, Val};
+use crate::{Call, Native, Raise, Res, Val};
 use jiff::Timestamp;
 use jiff::civil::{self, DateTime};
 
@@ -115,6 +115,9 @@ fn derive(this: &Moment, call: &Call) -> Res<Moment> {
         ("withTime", [clock @ .., millis]) if joda && clock.len() == 3 => {
             this.with_fields(3, &numbers(clock, call)?)?.with_fields(6, &[call.int(millis)?.saturating_mul(1_000_000)])
         }
+        ("withMillis", [millis]) if joda => {
+            Moment::absolute(kind, Moment::at_millis(kind, call.long(millis)?)?.at.timestamp(), this.zone.clone())
+        }
         ("withTimeAtStartOfDay", []) => this.with(kind, civil.start_of_day()),
         ("with", [adjust @ Val::Function(_)]) => {
             call.native(&call.env.apply(adjust, std::slice::from_ref(call.this))?).cloned()
@@ -193,6 +196,16 @@ fn read(this: &Moment, call: &Call) -> Res<Val> {
         ("getZone", []) if kind.is_absolute() => Val::native(this.zone.clone()),
         ("getOffset", []) if kind.is_absolute() => Val::native(Zone::fixed(at.offset())),
         ("toDate", []) if joda => Val::date(this.millis()),
+        // Dates give the difference of the first field that has one.
+        ("compareTo", [other]) if kind == Kind::Date && order(other).is_ok() => {
+            let (own, other) = (fields(at.datetime()), fields(call.native::<Moment>(other)?.at.datetime()));
+            own.iter()
+                .zip(other)
+                .map(|(own, other)| own - other)
+                .find(|difference| *difference != 0)
+                .unwrap_or(0)
+                .into()
+        }
         ("isBefore", [other]) => order(other)?.is_lt().into(),
         ("isAfter", [other]) => order(other)?.is_gt().into(),
         ("isEqual", [other]) => order(other)?.is_eq().into(),
@@ -203,6 +216,9 @@ fn read(this: &Moment, call: &Call) -> Res<Val> {
         ("format" | "toString", [formatter @ Val::Native(_)]) => {
             call.native::<Formatter>(formatter)?.format(this)?.into()
         }
+        // JUEL has no way to a static method but through an instance.
+        ("parse" | "now", _) => call_static(kind, call)?,
+        ("dayOfMonth", []) if joda => Val::native(DayOfMonth(this.clone())),
         ("toString", [pattern]) if joda => Formatter::new(&call.text(pattern)?, Syntax::Joda)?.format(this)?.into(),
         (name, []) => {
             let (place, unit) = name.strip_prefix("get").and_then(|name| field(name, kind)).ok_or(Raise::NoMethod)?;
@@ -210,6 +226,26 @@ fn read(this: &Moment, call: &Call) -> Res<Val> {
         }
         _ => return Err(Raise::NoMethod),
     })
+}
+
+/// Joda-Time's property of that name, which is its way to the end of a month.
+struct DayOfMonth(Moment);
+
+impl Native for DayOfMonth {
+    fn class(&self) -> &'static str {
+        "org.joda.time.DateTime$Property"
+    }
+
+    fn call(&self, call: &Call) -> Res<Val> {
+        let last = i32::from(self.0.at.days_in_month());
+        match call.shape() {
+            ("get", []) => Ok(i32::from(self.0.at.day()).into()),
+            ("getMaximumValue", []) => Ok(last.into()),
+            ("withMinimumValue", []) => self.0.with_fields(2, &[1]).map(Val::native),
+            ("withMaximumValue", []) => self.0.with_fields(2, &[last]).map(Val::native),
+            _ => Err(Raise::NoMethod),
+        }
+    }
 }
 
 pub(super) fn call_static(kind: Kind, call: &Call) -> Res<Val> {

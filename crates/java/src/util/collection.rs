@@ -175,6 +175,7 @@ fn call_on_all(list: &Rc<List>, call: &Call) -> Res<Val> {
             list.replace(changed).map(drop)?.into()
         }
         ("sort", [order]) if indexed => list.replace(function::sorted(list.to_vec(), order, env)?).map(drop)?.into(),
+        ("sort", []) => return Err(Raise::Mismatch),
         ("clear", []) => list.replace(Vec::new()).map(drop)?.into(),
         ("subList", [from, to]) if indexed => {
             let (from, to) = (place(from)?, place(to)?);
@@ -256,6 +257,9 @@ pub(crate) fn call_static(class: &str, call: &Call) -> Res<Val> {
             Val::count(items(list)?.iter().filter(|item| item.equals(wanted)).count())
         }
         ("Collections", "addAll", [list, args @ ..]) => env.try_call(list, "addAll", &[call.spread(args).into()])?,
+        (_, "new", [Val::List(array)]) if array.kind == ListKind::Script && env.language == Language::Graal => {
+            return Err(env.no_such_method(class, "new", call.args));
+        }
         ("Set", ..) => return Err(Raise::NoMethod),
         (_, "new", [] | [Val::Int(_)]) if kind != ListKind::Immutable => Val::collection(kind, []),
         (_, "new", [other]) if kind != ListKind::Immutable => Val::collection(kind, items(other)?),

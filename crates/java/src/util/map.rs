@@ -1,7 +1,7 @@
 //! The methods of maps.
 
 use super::collection::concurrent_change;
-use crate::{Call, Entry, ListKind, Map, MapKind, Raise, Res, Val};
+use crate::{Call, Entry, List, ListKind, Map, MapKind, Raise, Res, Val};
 use std::rc::Rc;
 
 pub(crate) fn call(map: &Rc<Map>, call: &Call) -> Res<Val> {
@@ -51,9 +51,9 @@ fn call_on_all(map: &Rc<Map>, call: &Call) -> Res<Val> {
             (map.get(key).is_some_and(|own| own.equals(value)) && map.remove(key)?.is_some()).into()
         }
         ("containsValue", [wanted]) => map.values().any(|value| value.equals(wanted)).into(),
-        ("keySet", []) => Val::collection(ListKind::Keys, map.keys()),
-        ("values", []) => Val::collection(ListKind::Values, map.values()),
-        ("entrySet", []) => Val::collection(ListKind::Keys, map.entries()),
+        ("keySet", []) => List::view(ListKind::Keys, map.keys().collect(), map),
+        ("values", []) => List::view(ListKind::Values, map.values().collect(), map),
+        ("entrySet", []) => List::view(ListKind::Keys, map.entries(), map),
         ("putAll", [other]) => {
             let other = call.map(other)?;
             call.env.steps(other.len() as u64)?;

@@ -174,6 +174,10 @@ impl Native for Element {
         text + "\n"
     }
 
+    fn is_serializable(&self) -> bool {
+        false
+    }
+
     fn freeze(&self) -> Option<Value> {
         Some(Value::Xml(self.text().into()))
     }

@@ -8,10 +8,41 @@ use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::rc::Rc;
 use xmloxide::tree::{self, Document, NodeId, NodeKind};
+use xmloxide::xpath::ast::{Axis, Expr, NodeTest, Step};
 use xmloxide::xpath::{XPathContext, XPathNode, XPathValue, parser};
 
 /// The library's parser recurses without a bound of its own.
 const MAX_LENGTH: usize = 1000;
+
+/// A prefix that no expression can have.
+const NO_NAMESPACE: &str = "%";
+
+/// In XPath a name without a prefix is in no namespace, where the library would take it for any.
+fn qualify(expression: &mut Expr) {
+    let qualify_step = |step: &mut Step| {
+        if let (NodeTest::Name(name), false) =
+            (&mut step.node_test, matches!(step.axis, Axis::Attribute | Axis::Namespace))
+            && !name.contains(':')
+        {
+            *name = format!("{NO_NAMESPACE}:{name}");
+        }
+        step.predicates.iter_mut().for_each(qualify);
+    };
+    match expression {
+        Expr::BinaryOp { left, right, .. } | Expr::Union(left, right) => {
+            [left, right].into_iter().for_each(|side| qualify(side))
+        }
+        Expr::UnaryNeg(operand) => qualify(operand),
+        Expr::FunctionCall { args, .. } => args.iter_mut().for_each(qualify),
+        Expr::Path { steps } | Expr::RootPath { steps } => steps.iter_mut().for_each(qualify_step),
+        Expr::Filter { expr, predicates } => predicates.iter_mut().chain([&mut **expr]).for_each(qualify),
+        Expr::FilterPath { expr, steps } => {
+            qualify(expr);
+            steps.iter_mut().for_each(qualify_step);
+        }
+        Expr::Number(_) | Expr::String(_) | Expr::Variable(_) => {}
+    }
+}
 
 pub(super) struct Query {
     element: Rc<Element>,
@@ -42,7 +73,7 @@ impl Copy {
         let kind = NodeKind::Element {
             name: name.local.to_string(),
             prefix: owned(&name.prefix),
-            namespace: owned(&name.namespace),
+            namespace: Some(owned(&name.namespace).unwrap_or_default()),
             attributes,
         };
         let id = self.document.create_node(kind);
@@ -98,7 +129,11 @@ impl Query {
         let mut context = XPathContext::new(&copy.document, start.unwrap_or(copy.document.root()));
         self.prefixes.borrow().iter().for_each(|(prefix, uri)| context.set_namespace(prefix, uri));
         let result = parser::parse(expression).map_err(|cause| cause.to_string());
-        let result = result.and_then(|parsed| context.evaluate(&parsed).map_err(|cause| cause.to_string()));
+        let result = result.and_then(|mut parsed| {
+            qualify(&mut parsed);
+            context.set_namespace(NO_NAMESPACE, "");
+            context.evaluate(&parsed).map_err(|cause| cause.to_string())
+        });
         let failed = |cause| {
             error("SpinXPath", 24, format!("Unable to evaluate XPath expression '{}': {cause}", self.expression))
         };

@@ -62,7 +62,7 @@ pub(super) fn set_property(target: &Val, name: &str, val: &Val, env: &Env) -> Re
             env.try_call(target, "setVariable", &[name.into(), val.clone()]).map(drop)
         }
         Val::Jackson(_) => Err(Raise::unsupported("assigning to a property of a JSON node")),
-        _ if !env.may_have_method(target, &setter) => Err(env.no_such_property(target, name)),
+        _ if env.has_method(target, &setter) == Some(false) => Err(env.no_such_property(target, name)),
         _ => gdk::call(target, &setter, std::slice::from_ref(val), Site { receiver: None, used: false }, env).map(drop),
     }
 }
@@ -157,12 +157,7 @@ pub(super) fn index(target: &Val, index: &Val, env: &Env) -> Res<Val> {
         }
         (Val::Date(_), Val::Int(_)) => return Err(Raise::unsupported("an index on a date")),
         _ if index.is_number() && (target.is_number() || matches!(target, Val::Bool(_) | Val::Spin(_))) => {
-            let message = format!(
-                "No signature of method: {}.getAt() is applicable for argument types: ({})",
-                target.class(),
-                index.class()
-            );
-            return Err(Raise::new("groovy.lang.MissingMethodException", message));
+            return Err(env.no_such_method(&target.class(), "getAt", std::slice::from_ref(index)));
         }
         _ => env.call(target, "getAt", std::slice::from_ref(index), Site::INNER)?,
     })

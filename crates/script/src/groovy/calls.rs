@@ -2,7 +2,7 @@
 
 use super::closure::DELEGATE;
 use super::scope::Scope;
-use super::syntax::tree::{Member, Navigation, Node};
+use super::syntax::tree::{Kind, Member, Navigation, Node};
 use super::{Interpreter, Step, gdk};
 use runthrough_core::Name;
 use runthrough_java::{Raise, Res, Site, Val};
@@ -15,7 +15,14 @@ impl Interpreter<'_, '_> {
         if let (Ok(Val::Null), Navigation::Safe | Navigation::Each) = (&target, member.navigation) {
             return Ok(Val::Null);
         }
-        let (name, args) = (self.value(&member.name, scope)?.text(), self.values(args, scope)?);
+        let last_is_cast = matches!(args.last().map(|arg| &arg.kind), Some(Kind::Cast { class, .. }) if class != "int" && class != "Integer");
+        let (mut name, mut args) = (self.value(&member.name, scope)?.text(), self.values(args, scope)?);
+        // A cast also selects an overload; scripts rely on that for these two.
+        match (&target, name.as_str(), &mut args[..]) {
+            (Ok(Val::List(_)), "remove", [_]) if last_is_cast => name = "removeElement".into(),
+            (Ok(Val::Spin(_)), "prop", [_, null @ Val::Null]) if last_is_cast => *null = Val::Spin(Val::Null.into()),
+            _ => {}
+        }
         let call = |target: &Val| gdk::call(target, &name, &args, Site { receiver, used }, self.env);
         Ok(match target {
             Ok(_) if receiver == Some("this") && self.defines(&name) => {

@@ -90,6 +90,9 @@ pub(super) fn convert(val: Val, class: &str, env: &Env) -> Res<Val> {
         (Val::Str(_) | Val::GString(_), _) if simple == "List" || simple == "char[]" => {
             cast(gdk::items(&val, env)?.into(), class, env)
         }
+        (Val::Null, Some(_)) if !simple.starts_with(char::is_uppercase) => {
+            Err(Raise::bare("java.lang.NullPointerException"))
+        }
         (Val::Map(map), _) if simple == "TreeMap" => Ok(Val::map_of(MapKind::Tree, map.pairs())),
         (Val::Map(map), _) if map.kind != MapKind::Linked && simple.ends_with("HashMap") => Ok(Val::map(map.pairs())),
         (Val::Str(_) | Val::GString(_), _) if !class::is_known(class) && simple.starts_with(char::is_uppercase) => {

@@ -21,9 +21,8 @@ pub(super) struct Closure {
 
 impl Closure {
     /// Calls a function; a closure takes `delegate` for the receiver of bare names.
-    pub fn call_with(function: &Val, delegate: &Val, used: bool, env: &Env) -> Res<Val> {
+    pub fn call_with(function: &Val, delegate: &Val, args: &[Val], used: bool, env: &Env) -> Res<Val> {
         let Val::Function(callable) = function else { return Err(Raise::Mismatch) };
-        let args = std::slice::from_ref(delegate);
         let Some(closure) = (&**callable as &dyn Any).downcast_ref::<Closure>() else {
             return env.apply(function, args);
         };
@@ -47,7 +46,9 @@ impl Closure {
         let interpreter = Interpreter { env, run: &self.run };
         match args {
             // A list's elements go to the parameters of a closure that has several.
-            [Val::List(list)] if self.arity() > 1 && list.len() == self.arity() => {
+            [Val::List(list)]
+                if self.arity() > 1 && list.len() == self.arity() && !interpreter.accepts(&self.function, args) =>
+            {
                 interpreter.invoke(&self.function, scope, &list.to_vec(), used)
             }
             _ => interpreter.invoke(&self.function, scope, args, used),

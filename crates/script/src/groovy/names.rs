@@ -24,9 +24,14 @@ impl Interpreter<'_, '_> {
             return Ok(Some(val));
         }
         // A map has every property, so inside its `with` even `execution` is one of its keys.
-        if let Some(delegate) = scope.get(DELEGATE).filter(|delegate| !matches!(delegate, Val::Mock(_) | Val::Lent(_)))
-            && let Some(val) = access::try_property(&delegate, name, Site::INNER, self.env)?
-        {
+        let property = |delegate: &Val| access::try_property(delegate, name, Site::INNER, self.env);
+        // Where we do not know a class's properties, a variable goes first.
+        let (known, other) =
+            scope.get(DELEGATE).map_or((None, None), |delegate| match self.env.has_method(&delegate, name) {
+                Some(_) => (Some(delegate), None),
+                None => (None, Some(delegate)),
+            });
+        if let Some(val) = known.as_ref().map(property).transpose()?.flatten() {
             return Ok(Some(val));
         }
         Ok(match (self.run.global(name, self.env)?, name, imports.owner(name)) {
@@ -34,11 +39,7 @@ impl Interpreter<'_, '_> {
             (_, "binding" | "this", _) => Some(Val::native(Binding(Rc::downgrade(self.run)))),
             (_, "out", _) => Some(Val::native(runthrough_java::util::Silent)),
             (_, _, Some(owner)) if is_capitalized(name) => Some(self.env.static_field(owner, name)?),
-            _ => scope
-                .get(DELEGATE)
-                .filter(|delegate| matches!(delegate, Val::Mock(_) | Val::Lent(_)))
-                .map(|delegate| access::property(&delegate, name, Site::INNER, self.env))
-                .transpose()?,
+            _ => other.as_ref().map(property).transpose()?.flatten(),
         })
     }
 
@@ -99,6 +100,17 @@ impl Interpreter<'_, '_> {
                 self.write(&place, access::index(&source, &Val::count(index), self.env)?, scope)?;
             }
             return Ok(source);
+        }
+        if let (Kind::Member(member), None) = (&target.kind, operator)
+            && member.navigation == Navigation::Each
+        {
+            let (list, name, val) = (
+                self.value(&member.target, scope)?,
+                self.value(&member.name, scope)?.text(),
+                self.value(value, scope)?,
+            );
+            gdk::spread(&list, self.env, |item| access::set_property(item, &name, &val, self.env).map(Val::from))?;
+            return Ok(val);
         }
         let place = self.place(target, scope)?;
         let val = match operator

@@ -110,9 +110,7 @@ pub(super) fn compare(left: &Val, right: &Val) -> Res<Ordering> {
     }
     match scalar_order(left, right) {
         Some(order) => Ok(order),
-        None if left.as_str().is_some() || left.class() == right.class() && left.is_comparable() => {
-            left.compare_to(right)
-        }
+        None if left.is_comparable() => left.compare_to(right),
         None => Err(Raise::illegal_argument(format!(
             "Cannot compare {} with value '{left}' and {} with value '{right}'",
             left.class(),
@@ -128,7 +126,7 @@ pub(super) fn is_case(label: &Val, val: &Val, env: &Env) -> Res<bool> {
             .ok_or_else(|| Raise::unsupported(format_args!("testing for the class {class}")))?,
         Val::Function(_) => gdk::truth(&env.apply(label, std::slice::from_ref(val))?)?,
         Val::List(list) if list.kind == ListKind::Range => list.contains(val),
-        Val::List(list) => env.bulk(list.len()).map(|()| list.to_vec().iter().any(|item| equal(item, val)))?,
+        Val::List(list) => env.bulk(list.len()).map(|()| list.contains(val))?,
         Val::Map(map) => map.get(val).is_some_and(|value| value.is_truthy()),
         Val::Str(text) | Val::GString(text) => !val.is_null() && *text == val.text(),
         _ if let Some(pattern) = label.as_native::<Pattern>() => {

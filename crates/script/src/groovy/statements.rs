@@ -144,7 +144,7 @@ impl Interpreter<'_, '_> {
                 return Ok(result);
             }
         }
-        Ok(if cases.last().is_some_and(|case| case.labels.is_empty()) { result } else { Val::Null })
+        Ok(result)
     }
 
     fn catch(&self, throwable: Rc<Throwable>, catches: &[Catch], mut scope: Scope, used: bool) -> Step {

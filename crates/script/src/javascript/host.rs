@@ -120,7 +120,14 @@ impl<'a, 'e> Session<'a, 'e> {
             ("class", [name]) => Val::Class(class::canonical(&name.text())),
             ("new", [Val::Class(class), args @ ..]) => env.construct(class, args)?,
             ("apply", [Val::Mock(function), args @ ..]) => env.call_out(function, args, self.is_used(function))?,
-            ("isMethod", [Val::Str(name)]) => self.survey.methods.contains(name).into(),
+            ("isMethod", [target, Val::Str(name)]) => (self.survey.methods.contains(name)
+                || target.as_map().is_none() && env.has_method(target, name) == Some(true))
+            .into(),
+            ("delete", [Val::Map(map), name]) => map.remove(name).map(drop)?.into(),
+            ("values", [Val::Map(map)]) => Val::list(map.values()),
+            ("toList", [_]) if !self.is_nashorn() => {
+                return Err(Raise::new("TypeError", "Unsupported type: java.util.List"));
+            }
             ("call", [Val::Class(class), Val::Str(name), args @ ..]) => {
                 env.call_static(class, name, args, self.is_used(name))?
             }
@@ -132,7 +139,7 @@ impl<'a, 'e> Session<'a, 'e> {
             ("keys", [Val::Map(map)]) => Val::list(map.keys().map(|key| key.text().into())),
             ("keys", [Val::List(list)]) => Val::list((0..list.len()).map(|index| index.to_string().into())),
             ("keys", [_]) => Val::list([]),
-            ("elements", [target]) => self.elements(target)?,
+            ("elements" | "values" | "toList", [target]) => self.elements(target)?,
             ("toArray", [elements]) => {
                 Val::collection(ListKind::OBJECTS, elements.as_list().ok_or(Raise::Mismatch)?.to_vec())
             }
@@ -140,7 +147,8 @@ impl<'a, 'e> Session<'a, 'e> {
             ("text", [val]) => val.text().into(),
             ("now", []) => (env.now().0 as f64).into(),
             ("random", []) => env.random_fraction().into(),
-            (_, what) => return Err(Raise::unsupported(what.first().map(Val::text).unwrap_or_default())),
+            ("unsupported", [what]) => return Err(Raise::unsupported(what)),
+            _ => return Err(Raise::unsupported(format_args!("this use of a Java object (`{operation}`)"))),
         })
     }
 
@@ -164,7 +172,6 @@ impl<'a, 'e> Session<'a, 'e> {
             (Val::Map(map), _) => map.field(name),
             (Val::Class(_), _) if name == "class" => Some(target.clone()),
             (Val::Class(class), _) => Some(self.env.static_field(class, name)?),
-            (Val::Throwable(throwable), _) if name == "message" => Some(throwable.message.clone().into()),
             _ if self.is_nashorn() || matches!(target, Val::Mock(_)) => {
                 self.env.try_property(target, name, Site::INNER)?
             }
@@ -178,6 +185,7 @@ impl<'a, 'e> Session<'a, 'e> {
             (Val::List(list), Ok(index)) if index == list.len() && !self.is_nashorn() => {
                 list.push(val.clone()).map(drop)
             }
+            (Val::List(_), Ok(_)) if self.is_nashorn() => Ok(()),
             (Val::Map(map), _) => map.put(name.clone().into(), val.clone()).map(drop),
             (Val::Lent(_) | Val::Mock(_) | Val::Native(_), _) if self.is_nashorn() => self
                 .env

@@ -35,6 +35,8 @@ function connect(host, nashorn) {
   function fromHost(answer) {
     if (typeof answer !== "object" || answer === null) return answer;
     const [tag, content] = answer;
+    // QuickJS would hold a whole number as an integer, but not the result of this sum.
+    if (tag === "float") return Math.abs(content) < 2 ** 51 && content % 1 === 0 ? content + 0.5 - 0.5 : content;
     if (tag === "throw") throw typeof content === "string" ? new TypeError(content) : fromHost(content);
     if (!state.proxies.has(content)) {
       const proxy = javaObject(tag, ["java", content]);
@@ -68,10 +70,12 @@ function connect(host, nashorn) {
     const text = () => fromHost(host("text", handle));
     /** @type {any} */
     const own = {
-      [Symbol.toPrimitive]: (/** @type {string} */ hint) => (tag === "number" && hint !== "string" ? Number(text()) : text()),
+      [Symbol.toPrimitive]: (/** @type {string} */ hint) =>
+        tag === "date" ? callJava(proxy, "getTime", []) : tag === "number" && hint !== "string" ? Number(text()) : text(),
       [Symbol.iterator]: () => copy(ask("elements", proxy))[Symbol.iterator](),
       [Symbol.hasInstance]: (/** @type {any} */ value) => ask("isInstance", proxy, value),
-      toJSON: nashorn ? () => undefined : tag === "list" ? undefined : () => ({}),
+      toJSON: nashorn ? () => (tag === "number" ? Number(text()) : undefined) : tag === "list" ? undefined : () => ({}),
+      [Symbol.isConcatSpreadable]: tag === "list",
       $length: () => callJava(proxy, "length", []),
       __proto__: null,
     };
@@ -84,10 +88,10 @@ function connect(host, nashorn) {
     const proxy = new Proxy(target, {
       get(_, name) {
         if (typeof name === "symbol" || name in own) return own[name];
-        return host("isMethod", name) ? method(name) : ask("get", proxy, name);
+        return host("isMethod", handle, name) ? method(name) : ask("get", proxy, name);
       },
       set: (_, name, value) => ask("set", proxy, name, value) === null,
-      has: (_, name) => keys().indexOf(name) >= 0,
+      has: (_, name) => (nashorn || tag === "list") && keys().indexOf(name) >= 0,
       ownKeys: () => (Array.isArray(target) ? [...keys(), "length"] : keys()),
       getOwnPropertyDescriptor: (_, name) =>
         name === "length" && Array.isArray(target)
@@ -95,8 +99,8 @@ function connect(host, nashorn) {
           : keys().indexOf(name) < 0
             ? undefined
             : { value: proxy[name], writable: true, enumerable: true, configurable: true },
-      deleteProperty: () => ask("unsupported", "`delete` on a Java object"),
-      construct: (_, args) => ask("new", proxy, ...args),
+      deleteProperty: (_, name) => ask("delete", proxy, name) === null,
+      construct: (_, args) => Object(ask("new", proxy, ...args)),
       apply: (_, __, args) => ask(tag === "class" ? "new" : "apply", proxy, ...args),
     });
     return proxy;
@@ -127,12 +131,27 @@ function connect(host, nashorn) {
     type: (/** @type {string} */ name) => ask("class", name.replace(/\$/g, ".")),
     from: (/** @type {any} */ source) => [...source],
     to: (/** @type {any} */ array, /** @type {any} */ type) =>
-      /List$/.test(String(type)) ? new globals.java.util.ArrayList(array) : ask("toArray", array),
+      String(type).endsWith("List") ? ask("toList", array) : ask("toArray", array),
     extend: () => ask("unsupported", "`Java.extend`"),
   };
-  installClock(ask);
+  // The script's `for each` is rewritten to this.
+  globals.$each = (/** @type {any} */ source) =>
+    numbers.has(source) ? ask("values", source) : Object.keys(source ?? {}).map((key) => source[key]);
+  for (const name of ["keys", "values", "entries"]) {
+    const standard = globals.Object[name];
+    globals.Object[name] = (/** @type {any} */ object) => {
+      if (!numbers.has(object)) return standard(object);
+      if (nashorn) throw new TypeError(String(object) + " is not an Object");
+      return ask("unsupported", "`Object." + name + "` on a Java object, for which GraalJS lists its methods,");
+    };
+  }
+  // Whole numbers in JSON are integers to both engines; see marshal.rs.
+  const parseJson = JSON.parse;
+  JSON.parse = (text, reviver) =>
+    parseJson(text, reviver ?? ((_, value) => (typeof value === "number" && value === (value | 0) ? value | 0 : value)));
+  installClock(ask, nashorn);
   if (nashorn) {
-    installNashorn(callJava, (value) => numbers.has(value));
+    installNashorn(callJava);
   } else {
     globals.console = { log() {}, info() {}, debug() {}, warn() {}, error() {} };
     globals.S = (/** @type {any[]} */ ...args) => ask("call", ask("class", "org.camunda.spin.Spin"), "S", ...args);
@@ -189,8 +208,8 @@ function connect(host, nashorn) {
       return answer;
     },
 
-    /** @param {number} number @param {any[]} args */
-    callBack: (number, ...args) => attempt(() => state.functions[number](...args.map(fromHost))),
+    /** @param {any} number @param {any[]} args */
+    callBack: (number, ...args) => attempt(() => state.functions[fromHost(number)](...args.map(fromHost))),
 
     /** Parses without running, and answers `[line, message]` for a syntax error. @param {string} source */
     check(source) {

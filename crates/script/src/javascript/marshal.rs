@@ -5,7 +5,7 @@ use super::survey::Survey;
 use rquickjs::{Array, Ctx, IntoJs, Type, Value};
 use runthrough_java::{Call, Language, ListKind, MapKind, Native, Raise, Res, Val};
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 pub(super) struct Marshal {
@@ -17,6 +17,7 @@ pub(super) struct Marshal {
     numbers: RefCell<FxHashMap<*const (), usize>>,
     /// The whole numbers that came from Java, which keep their class if they go back unchanged.
     given: RefCell<FxHashMap<i64, Val>>,
+    has_doubles: Cell<bool>,
 }
 
 /// What Nashorn hands to Java for `undefined`.
@@ -57,6 +58,7 @@ impl Marshal {
             objects: RefCell::default(),
             numbers: RefCell::default(),
             given: RefCell::default(),
+            has_doubles: Cell::new(false),
         }
     }
 
@@ -66,12 +68,18 @@ impl Marshal {
             Val::Bool(truth) => return truth.into_js(ctx),
             Val::Str(_) | Val::GString(_) | Val::Char(_) => return val.text().as_str().into_js(ctx),
             Val::Long(_) if self.nashorn => "number",
-            Val::Int(_) | Val::Long(_) | Val::Float(_) | Val::Double(_) => {
-                if val.is_integral() {
-                    self.given.borrow_mut().insert(val.long_value().unwrap_or(0), val.clone());
-                }
-                return Ok(Value::new_float(ctx.clone(), val.double_value().unwrap_or(0.0)));
+            Val::Int(_) | Val::Long(_) if !self.nashorn && val.long_value() == val.int_value().map(i64::from) => {
+                return val.int_value().into_js(ctx);
             }
+            Val::Int(_) | Val::Long(_) | Val::Float(_) | Val::Double(_) => {
+                let number = val.double_value().unwrap_or(0.0);
+                self.has_doubles.set(self.has_doubles.get() || !val.is_integral());
+                if number.fract() == 0.0 {
+                    self.given.borrow_mut().insert(number as i64, val);
+                }
+                return rquickjs::convert::List(("float", number)).into_js(ctx);
+            }
+            Val::Date(_) if !self.nashorn => "date",
             Val::BigDecimal(_) | Val::BigInteger(_) if self.nashorn => "number",
             Val::List(list) if list.kind.is_list() || list.kind.is_array() => "list",
             Val::Class(_) => "class",
@@ -104,9 +112,9 @@ impl Marshal {
         })
     }
 
-    /// GraalJS gives an `Integer` where one fits. Nashorn gives one for a literal or for what Java
-    /// gave, and a `Double` for what is computed. QuickJS keeps a number that was given to it as a
-    /// float in that form through arithmetic, which tells most cases apart.
+    /// GraalJS gives an `Integer` where one fits, unless it was computed from a `Double`. Nashorn gives
+    /// one for a literal or for what Java gave, and a `Double` for what is computed. QuickJS keeps a
+    /// number that it got as a float in that form through arithmetic, which tells most cases apart.
     fn number(&self, number: f64, is_float: bool) -> Val {
         let whole = Some(number as i64).filter(|whole| *whole as f64 == number);
         let given = whole.filter(|_| is_float).and_then(|whole| self.given.borrow().get(&whole).cloned());

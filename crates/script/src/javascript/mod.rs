@@ -13,18 +13,17 @@ use survey::Survey;
 
 #[derive(Debug)]
 pub(crate) struct Program {
-    source: String,
     survey: Survey,
 }
 
 impl Program {
     pub fn new(source: &str) -> Program {
-        Program { survey: Survey::of(source), source: source.to_owned() }
+        Program { survey: Survey::of(source) }
     }
 
     /// A syntax error for both engines; the dialect is not known before a run.
     pub fn problem(&self) -> Option<Problem> {
-        realm::syntax_error(&self.survey.for_nashorn)
+        realm::syntax_error(&self.survey.for_graal)
     }
 
     pub fn calls(&self) -> Vec<Name> {
@@ -35,7 +34,7 @@ impl Program {
         match (env.language, &self.survey.after_es5) {
             (Language::Nashorn, Some(problem)) => Err(problem.into()),
             (Language::Nashorn, None) => realm::run(&self.survey.for_nashorn, &self.survey, env, wanted),
-            _ => realm::run(&self.source, &self.survey, env, wanted),
+            _ => realm::run(&self.survey.for_graal, &self.survey, env, wanted),
         }
     }
 }

@@ -1,10 +1,7 @@
 // Part of the prelude: Nashorn lacks what came after ECMAScript 5.1, and has Java's methods on primitives.
 
-/**
- * @param {(target: any, name: string, args: any[]) => any} callJava
- * @param {(value: any) => boolean} isJava
- */
-function installNashorn(callJava, isJava) {
+/** @param {(target: any, name: string, args: any[]) => any} callJava */
+function installNashorn(callJava) {
   /** @type {[any, string][]} */
   const later = [
     [String.prototype, "at includes matchAll normalize padEnd padStart trimEnd trimStart"],
@@ -33,14 +30,10 @@ function installNashorn(callJava, isJava) {
       Object.defineProperty(owner, name, { value: method, writable: true, configurable: true });
     }
   }
-  // The script's `.length()` and `for each` are rewritten to these.
+  // The script's `.length()` is rewritten to this.
   Object.defineProperty(String.prototype, "$length", {
     value() {
       return this.length;
     },
-  });
-  Object.defineProperty(globalThis, "$each", {
-    value: (/** @type {any} */ source) =>
-      isJava(source) || Array.isArray(source) ? source : Object.keys(source ?? {}).map((key) => source[key]),
   });
 }

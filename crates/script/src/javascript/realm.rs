@@ -16,6 +16,12 @@ static MEGABYTES: Limit = Limit::new("RUNTHROUGH_MAX_SCRIPT_MEGABYTES", 64);
 
 const STACK_BYTES: usize = 1 << 20;
 
+/// Each runs a source with a scope of variables. Only `eval` gives the last statement's value, and
+/// inside a function its declarations end with the call. In Nashorn, `var` hides a variable.
+const GRAAL_RUNNER: &str = "(function () { with (arguments[0]) return eval(arguments[1]); })";
+const NASHORN_RUNNER: &str =
+    "(function () { with (arguments[0]) return function () { return eval(arguments[0]); }.call(this, arguments[1]); })";
+
 struct Realm {
     /// What the prelude exports. It is dropped before its context.
     exports: Persistent<Object<'static>>,
@@ -49,7 +55,7 @@ impl Realm {
             let mut options = EvalOptions::default();
             options.strict = false;
             let runner: Function =
-                ctx.eval_with_options("(function () { with (arguments[0]) return eval(arguments[1]); })", options)?;
+                ctx.eval_with_options(if nashorn { NASHORN_RUNNER } else { GRAAL_RUNNER }, options)?;
             let exports: Object = prelude.call((Function::new(ctx.clone(), call_host)?, nashorn))?;
             exports.set("runner", runner)?;
             Ok::<_, rquickjs::Error>(Persistent::save(&ctx, exports))

@@ -36,7 +36,8 @@ pub(super) struct Survey {
     pub tampers: bool,
     /// The first syntax that Nashorn lacks.
     pub after_es5: Option<Problem>,
-    /// The source with Nashorn's own syntax put into the standard's.
+    /// The source with each engine's own syntax put into the standard's.
+    pub for_graal: String,
     pub for_nashorn: String,
 }
 
@@ -118,16 +119,21 @@ impl<'a> Tokens<'a> {
 impl Survey {
     pub fn of(source: &str) -> Survey {
         let tokens = Tokens::new(source);
-        let mut survey = Survey { for_nashorn: for_nashorn(source, &tokens), ..Survey::default() };
+        let mut survey = Survey {
+            for_graal: standard(source, &tokens, false),
+            for_nashorn: standard(source, &tokens, true),
+            ..Survey::default()
+        };
         for (at, token) in tokens.all.iter().enumerate() {
             let next = [1, 2, 3].map(|offset| tokens.text(at, offset));
             survey.integers.extend(
                 token.text.parse::<i32>().ok().map(|number| if tokens.text(at, -1) == "-" { -number } else { number }),
             );
-            survey.computes |= matches!(
-                token.text,
-                "+" | "-" | "*" | "/" | "%" | "Math" | "Number" | "Date" | "parseInt" | "parseFloat" | "indexOf"
-            ) || token.kind == Kind::Number && token.text.contains('.');
+            survey.computes |= matches!(token.text, "+" | "-" | "*" | "/" | "%")
+                && (tokens.is_word(at + 1)
+                    || at > 0 && tokens.all[at - 1].kind != Kind::Number && tokens.all[at - 1].kind != Kind::Quoted)
+                || matches!(token.text, "Math" | "Number" | "Date" | "parseInt" | "parseFloat")
+                || token.kind == Kind::Number && token.text.contains('.');
             survey.tampers |=
                 matches!(token.text, "prototype" | "__proto__" | "getPrototypeOf" | "constructor" | "globalThis")
                     || token.text.starts_with(char::is_uppercase)
@@ -221,12 +227,22 @@ fn is_after_es5(tokens: &Tokens, at: usize) -> bool {
         "var" => matches!(next, "{" | "["),
         "of" => at > 0 && tokens.is_word(at - 1) && matches!(tokens.text(at, -2), "var" | "("),
         "catch" => next == "{",
+        "{" => {
+            matches!(tokens.text(at, -1), "=" | "(" | "," | "return")
+                && tokens.is_word(at + 1)
+                && matches!(tokens.text(at, 2), "," | "}" | "(")
+        }
+        "function" => {
+            let open = at + 1 + usize::from(tokens.is_word(at + 1));
+            next == "*"
+                || (open..tokens.partners.get(&open).copied().unwrap_or(open)).any(|at| tokens.text(at, 0) == "=")
+        }
         _ => false,
     }
 }
 
-/// Rewrites `for each (x in list)`, and `.length()`, which on a string is Java's method.
-fn for_nashorn(source: &str, tokens: &Tokens) -> String {
+/// Rewrites `for each (x in list)`, and `.length()`, which Nashorn takes for Java's method of a string.
+fn standard(source: &str, tokens: &Tokens, nashorn: bool) -> String {
     let mut edits = Vec::new();
     for at in 0..tokens.all.len() {
         match [0, 1, 2].map(|offset| tokens.text(at, offset)) {
@@ -236,7 +252,7 @@ fn for_nashorn(source: &str, tokens: &Tokens) -> String {
                     edits.extend([(at + 1, ""), (of, "of $each("), (close, "))")]);
                 }
             }
-            [".", "length", "("] => edits.push((at + 1, "$length")),
+            [".", "length", "("] if nashorn => edits.push((at + 1, "$length")),
             _ => {}
         }
     }

@@ -1,2 +1,6 @@
 mod engine;
+mod faults;
+mod isolation;
+mod mocks;
+mod properties;
 mod recorded;

@@ -12,7 +12,9 @@ fn rendered(value: &Value) -> String {
     match (value, value.plain()) {
         (Value::Json(_), _) => format!("json {}", to_text(value)),
         (_, Value::List(items)) => format!("[{}]", joined(items.iter().map(rendered))),
-        (_, Value::Map(entries)) => format!("{{{}}}", joined(entries.iter().map(|(key, value)| format!("{key}: {}", rendered(value))))),
+        (_, Value::Map(entries)) => {
+            format!("{{{}}}", joined(entries.iter().map(|(key, value)| format!("{key}: {}", rendered(value)))))
+        }
         (_, Value::Decimal(_)) => format!("{}G", to_text(value)),
         (Value::Text(text), _) => format!("'{text}'"),
         (Value::Long(number), _) => format!("{number}L"),
@@ -34,7 +36,10 @@ fn outcome(format: &str, source: &str, dialect: Dialect, expected: &str) -> (boo
             (rendered(&result) + &changed.concat()).replace('\n', "¶")
         }
         Err(Thrown::Exception(message)) => {
-            return (expected.strip_prefix("throws").is_some_and(|class| message.contains(class.trim())), format!("throws {message}"));
+            return (
+                expected.strip_prefix("throws").is_some_and(|class| message.contains(class.trim())),
+                format!("throws {message}"),
+            );
         }
         Err(Thrown::BpmnError { code, .. }) => format!("error {code}"),
         Err(Thrown::Fault(fault)) => return (expected == "fault", format!("fault {}", fault.message)),
@@ -43,7 +48,8 @@ fn outcome(format: &str, source: &str, dialect: Dialect, expected: &str) -> (boo
 }
 
 fn check(format: &str, file: &str) {
-    let cases = std::fs::read_to_string(format!("{}/tests/script/cases/{file}.txt", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let cases =
+        std::fs::read_to_string(format!("{}/tests/script/cases/{file}.txt", env!("CARGO_MANIFEST_DIR"))).unwrap();
     let mut wrong = Vec::new();
     for case in cases.lines() {
         let (source, expected) = case.split_once(" ⟹ ").unwrap();

@@ -137,6 +137,13 @@ fn call_on_collection(call: &Call) -> Res<Val> {
             Val::map(mapped()?.iter().map(pairs).collect::<Res<Vec<_>>>()?.concat())
         }
         ("count", [Val::Function(_)]) => Val::count(retain(all()?, |item| holds(call, item))?.len()),
+        ("groupBy", [first, rest @ ..]) if !rest.is_empty() => {
+            let groups = call_on_collection(&Call { args: std::slice::from_ref(first), ..*call })?;
+            let regrouped = |(key, group): (Val, Val)| {
+                Ok((key, env.nest(|| call_on_collection(&Call { this: &group, args: rest, ..*call }))?))
+            };
+            Val::map(pairs(&groups)?.into_iter().map(regrouped).collect::<Res<Vec<_>>>()?)
+        }
         ("groupBy" | "countBy", [Val::Function(_)]) => {
             let groups = Map::new(MapKind::Linked, []);
             for item in all()? {

@@ -1,8 +1,10 @@
 //! The module `groovy-json`.
 
+use crate::groovy::closure::Closure;
 use runthrough_java::json::{Reader, Style};
-use runthrough_java::{Call, MapKind, Native, Raise, Res, Val, nested};
+use runthrough_java::{Call, Map, MapKind, Native, Raise, Res, Val, nested};
 use std::cell::RefCell;
+use std::rc::Rc;
 
 const fn reader(maps: MapKind) -> Reader {
     Reader { maps, decimals: true, exception: "groovy.json.JsonException" }
@@ -23,14 +25,7 @@ impl Native for Slurper {
             ("parseText", [Val::Str(text) | Val::GString(text)]) => {
                 call.env.steps(text.len() as u64 / 16).and_then(|()| self.0.read(text))
             }
-            ("parseText", [other]) => {
-                let message = format!(
-                    "No signature of method: {}.parseText() is applicable for argument types: ({})",
-                    self.class(),
-                    other.class()
-                );
-                Err(Raise::new("groovy.lang.MissingMethodException", message))
-            }
+            ("parseText", _) => Err(call.env.no_such_method(self.class(), call.name, call.args)),
             _ => Err(Raise::NoMethod),
         }
     }
@@ -63,6 +58,37 @@ fn writable(val: &Val) -> Res<&Val> {
     })
 }
 
+/// The receiver inside a builder's closure: each call on it adds the field of that name.
+struct Fields(Rc<Map>);
+
+impl Native for Fields {
+    fn class(&self) -> &'static str {
+        "groovy.json.JsonDelegate"
+    }
+
+    fn call(&self, call: &Call) -> Res<Val> {
+        self.0.put(call.name.into(), built(call)?).map(|_| Val::Null)
+    }
+}
+
+/// What the arguments of a call on a builder stand for.
+fn built(call: &Call) -> Res<Val> {
+    let object = |block: &Val, args: &[Val]| {
+        let fields = Rc::new(Map::new(MapKind::Linked, []));
+        Closure::call_with(block, &Val::native(Fields(fields.clone())), args, false, call.env).map(|_| Val::Map(fields))
+    };
+    let content = match call.args {
+        [] => return Err(Raise::NoMethod),
+        [block @ Val::Function(_)] => object(block, &[])?,
+        [Val::List(list), block @ Val::Function(_)] => {
+            list.to_vec().into_iter().map(|item| object(block, &[item])).collect::<Res<Vec<_>>>()?.into()
+        }
+        [one] => one.clone(),
+        several => several.to_vec().into(),
+    };
+    writable(&content).cloned()
+}
+
 struct Builder(RefCell<Val>);
 
 impl Native for Builder {
@@ -76,9 +102,13 @@ impl Native for Builder {
             ("toString", []) => Ok(Style::GROOVY.write(writable(&content)?).into()),
             ("toPrettyString", []) => Ok(Style::GROOVY.pretty().write(writable(&content)?).into()),
             ("getContent", []) => Ok(content),
-            ("call", [new @ (Val::Map(_) | Val::List(_))]) => {
-                self.0.replace(writable(new)?.clone());
-                Ok(new.clone())
+            ("call", [_, ..]) => {
+                self.0.replace(built(call)?);
+                Ok(self.0.borrow().clone())
+            }
+            (root, [_, ..]) if !matches!(root, "equals" | "writeTo") => {
+                self.0.replace(Val::map([(root.into(), built(call)?)]));
+                Ok(self.0.borrow().clone())
             }
             _ => Err(Raise::NoMethod),
         }

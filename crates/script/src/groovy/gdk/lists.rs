@@ -20,8 +20,14 @@ pub(super) fn call(list: &Rc<List>, call: &Call) -> Res<Val> {
     let last = list.len().saturating_sub(1);
     Ok(match call.shape() {
         ("size", []) => Val::count(list.len()),
+        ("toString", []) if list.kind == ListKind::Range && !list.is_empty() => {
+            format!("{}..{}", Val::from(list.get(0)), Val::from(list.get(last))).into()
+        }
         ("toString" | "toListString", []) => text(this).into(),
         ("equals", [other]) => operators::equal(this, other).into(),
+        ("leftShift", [_]) if list.kind.is_array() => {
+            return Err(env.no_such_method(&this.class(), call.name, call.args));
+        }
         ("leftShift", [item]) => list.push(item.clone()).map(|_| this.clone())?,
         ("push", [item]) => list.insert(0, vec![item.clone()]).and_then(|()| env.bulk(last)).map(|()| true)?.into(),
         ("pop" | "removeLast", []) if list.is_empty() => return Err(empty(&format!("{}()", call.name))),
@@ -36,7 +42,7 @@ pub(super) fn call(list: &Rc<List>, call: &Call) -> Res<Val> {
             .replace(retain(items(this, env)?, |item| Ok(holds(call, item)? == (call.name == "retainAll")))?)?
             .into(),
         ("addAll" | "removeAll" | "retainAll" | "containsAll", args)
-            if !matches!(args, [Val::List(_) | Val::Null] | [Val::Int(_), Val::List(_)]) =>
+            if !matches!((call.name, args), (_, [Val::List(_) | Val::Null]) | ("addAll", [Val::Int(_), _, ..])) =>
         {
             let others = if let [node @ Val::Jackson(_)] = args { items(node, env)? } else { args.to_vec() };
             env.try_call(this, call.name, &[others.into()])?
@@ -121,6 +127,10 @@ pub(super) fn call_on_items(call: &Call) -> Res<Val> {
             let joined = [all()?, others(other)?].concat();
             env.bulk(joined.len()).map(|()| similar(this, joined))?
         }
+        ("plus", [at, other]) => {
+            let copy = Val::list(all()?);
+            env.try_call(&copy, "addAll", &[at.clone(), others(other)?.into()]).map(|_| copy)?
+        }
         ("minus", [other]) => similar(this, keeping(false, other)?),
         ("intersect", [other]) => similar(this, keeping(true, other)?),
         ("disjoint", [other]) => keeping(true, other)?.is_empty().into(),
@@ -129,7 +139,7 @@ pub(super) fn call_on_items(call: &Call) -> Res<Val> {
             env.bulk(all.len() * times)?;
             Val::list(all.iter().cycle().take(all.len() * times).cloned())
         }
-        ("reverse", [] | [Val::Bool(false)]) => Val::list(all()?.into_iter().rev()),
+        ("reverse" | "asReversed", [] | [Val::Bool(false)]) => Val::list(all()?.into_iter().rev()),
         ("shuffled", []) => shuffled(all()?, env).into(),
         ("tail" | "init", []) => match (call.name, &all()?[..]) {
             ("tail", [_, rest @ ..]) | (_, [rest @ .., _]) => rest.to_vec().into(),

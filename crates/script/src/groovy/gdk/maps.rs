@@ -16,6 +16,7 @@ pub(super) fn call(map: &Rc<Map>, call: &Call) -> Res<Val> {
         _ => Err(Raise::Mismatch),
     };
     Ok(match call.shape() {
+        ("toString", []) if map.kind == MapKind::Lazy => this.text().into(),
         ("toString" | "toMapString", []) => text(this).into(),
         ("equals", [other]) => operators::equal(this, other).into(),
         ("get", [key, default]) => match map.get(key) {

@@ -52,9 +52,6 @@ fn write(val: &Val, quoted: bool, out: &mut String) {
         out.push(']');
     };
     match val {
-        Val::List(range) if range.kind == ListKind::Range && !range.is_empty() => {
-            out.push_str(&format!("{}..{}", Val::from(range.get(0)), Val::from(range.get(range.len() - 1))));
-        }
         Val::List(letters) if letters.kind == ListKind::CHARS => {
             letters.items().iter().for_each(|letter| letter.write_part(out))
         }
@@ -78,6 +75,7 @@ pub(super) fn call(this: &Val, name: &str, args: &[Val], site: Site, env: &Env) 
     let java = || env.try_call(this, name, args);
     let result = match this {
         Val::Mock(_) | Val::Lent(_) if !matches!(name, "with" | "tap") => return env.call(this, name, args, site),
+        Val::Lent(_) => Err(Raise::NoMethod),
         Val::Class(class) if !matches!(name, "getName" | "getSimpleName") => {
             return call_static(class, name, args, site.used, env);
         }
@@ -121,8 +119,10 @@ fn on_null(call: &Call) -> Res<Val> {
 fn on_any(call: &Call, used: bool) -> Res<Val> {
     let Call { env, this, .. } = *call;
     Ok(match call.shape() {
-        ("with", [block]) => Closure::call_with(block, this, used, env)?,
-        ("tap", [block]) => Closure::call_with(block, this, false, env).map(|_| this.clone())?,
+        ("with", [block]) => Closure::call_with(block, this, std::slice::from_ref(this), used, env)?,
+        ("tap", [block]) => {
+            Closure::call_with(block, this, std::slice::from_ref(this), false, env).map(|_| this.clone())?
+        }
         ("is", [other]) => this.is_same(other).into(),
         ("asBoolean", []) => truth(this)?.into(),
         ("asType", [Val::Class(class)]) => casts::convert(this.clone(), class, env)?,
@@ -201,9 +201,7 @@ pub(super) fn function(name: &str, args: &[Val], env: &Env) -> Res<Val> {
         ("sprintf", [pattern, Val::List(args)]) => lang::format(&pattern.text(), &args.to_vec(), env).map(Val::from),
         ("sprintf", [pattern, args @ ..]) => lang::format(&pattern.text(), args, env).map(Val::from),
         // Camunda gives scripts only `S`; the other two need an import.
-        ("JSON" | "XML", _) => {
-            Err(Raise::new("groovy.lang.MissingMethodException", format!("No signature of method: Script1.{name}()")))
-        }
+        ("JSON" | "XML", _) => Err(env.no_such_method("Script1", name, args)),
         ("S", _) if !env.is_flowable() => env.call_static("org.camunda.spin.Spin", name, args, true),
         _ => Err(Raise::NoMethod),
     }

@@ -38,14 +38,7 @@ pub(super) fn call(call: &Call) -> Res<Val> {
                     return Err(Raise::new("groovy.lang.GroovyRuntimeException", message));
                 }
                 _ if other.is_number() => arithmetic::apply(name, this, other, env)?,
-                _ => {
-                    let message = format!(
-                        "No signature of method: {}.{name}() is applicable for argument types: ({})",
-                        this.class(),
-                        other.class()
-                    );
-                    return Err(Raise::new("groovy.lang.MissingMethodException", message));
-                }
+                _ => return Err(env.no_such_method(&this.class(), name, call.args)),
             }
         }
         (_, "compareTo", [other]) if other.is_number() => operators::compare(this, other)?.into(),

@@ -127,16 +127,24 @@ impl Parser {
         } else if let Some(class) = self.cast() {
             Kind::Cast { class, value: operand(self)?, with_as: false }
         } else {
-            let base = self.path()?;
-            if let Some(method) = self.step() {
-                Kind::Step { target: Box::new(base), method, prefix: false }
-            } else if self.eat("**") {
-                Kind::Binary("**", Box::new([base, *operand(self)?]))
-            } else {
-                return Ok(base);
-            }
+            return self.power();
         };
         Ok(Node { line, kind })
+    }
+
+    /// `**` binds tighter than a sign, and from the left.
+    fn power(&mut self) -> Parse<Node> {
+        let (depth, mut node) = (self.depth, self.path()?);
+        if let Some(method) = self.step() {
+            node = self.node(Kind::Step { target: Box::new(node), method, prefix: false });
+        }
+        while self.eat("**") {
+            self.link()?;
+            let exponent = if self.text(0) == "-" { self.nested(Parser::unary) } else { self.path() }?;
+            node = self.node(Kind::Binary("**", Box::new([node, exponent])));
+        }
+        self.depth = depth;
+        Ok(node)
     }
 
     fn step(&mut self) -> Option<&'static str> {

@@ -112,9 +112,7 @@ impl Parser {
                 }
             } else {
                 let first = match (self.peek().clone(), self.text(1)) {
-                    (Token::Word(key), ":") if !matches!(key.as_str(), "true" | "false" | "null") => {
-                        self.text_node(key)
-                    }
+                    (Token::Word(key), ":") => self.text_node(key),
                     _ => self.expression()?,
                 };
                 if self.eat(":") { entries.push((Some(first), self.expression()?)) } else { elements.push(first) }
@@ -203,7 +201,12 @@ impl Parser {
             return Ok(Kind::Cast { class, value: Box::new(self.node(Kind::List(elements))), with_as: true });
         }
         if self.eat("[") {
-            return Ok(Kind::New(format_name!("{class}[]"), self.arguments("]")?));
+            let length = self.arguments("]")?;
+            return if self.text(0) == "[" {
+                Err(self.unexpected())
+            } else {
+                Ok(Kind::New(format_name!("{class}[]"), length))
+            };
         }
         self.expect("(")?;
         let args = self.arguments(")")?;
