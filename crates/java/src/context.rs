@@ -37,6 +37,12 @@ pub trait Context {
     /// in place to a variable's list, map or JSON is kept.
     fn store(&mut self, name: &str, value: Value) -> Result<(), Thrown>;
 
+    /// Shows a new value to the rest of the transaction, while the stored one stays as it is until
+    /// the variable is set: what becomes of a Spin value that is changed in place.
+    fn store_until_commit(&mut self, _name: &str, _value: Value) -> Result<(), Thrown> {
+        Ok(())
+    }
+
     /// Calls a method of an object that `lookup` or `invoke` lent. A property is read by its getter.
     fn invoke(&mut self, target: Lent, method: &str, args: &[Value]) -> Result<Value, Thrown>;
 

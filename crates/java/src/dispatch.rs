@@ -53,8 +53,7 @@ impl Env<'_> {
         };
         match result {
             Err(Raise::NoMethod) => lang::object::call(&call),
-            Ok(Val::Str(text)) => self.bulk(text.len()).map(|()| Val::Str(text)),
-            result => result,
+            result => self.made(result?),
         }
     }
 

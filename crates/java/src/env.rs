@@ -5,6 +5,7 @@ use crate::{Context, ListKind, MapKind, Raise, Res, Thrown, Val, walk};
 use runthrough_core::limits::Limit;
 use runthrough_core::{Dialect, Fault, FaultKind, Lent, Name, Time, Value};
 use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 use std::sync::Arc;
 
 static STEPS: Limit = Limit::new("RUNTHROUGH_MAX_SCRIPT_STEPS", 2_000_000);
@@ -12,6 +13,8 @@ static NESTING: Limit = Limit::new("RUNTHROUGH_MAX_SCRIPT_NESTING", 1000);
 
 /// Handling this many characters or elements in bulk counts as one step.
 const BULK: usize = 64;
+/// The same for elements that take up new memory.
+const KEPT: usize = 4;
 
 /// Who calls: each language converts arguments and words errors in its own way.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -206,6 +209,16 @@ impl<'a> Env<'a> {
         self.steps((size / BULK) as u64)
     }
 
+    /// Accounts for what a method gives. A new collection costs by its memory, which so stays bounded.
+    pub fn made(&self, val: Val) -> Res<Val> {
+        match &val {
+            Val::Str(text) => self.bulk(text.len())?,
+            Val::List(list) if Rc::strong_count(list) == 1 => self.steps((list.len() / KEPT) as u64)?,
+            _ => {}
+        }
+        Ok(val)
+    }
+
     /// Accounts for appending to a text or collection.
     pub fn grown(&self, before: usize, after: usize) -> Res<()> {
         self.bulk(if after as u64 > walk::SIZE.get() { after } else { after - before })
@@ -228,17 +241,17 @@ impl<'a> Env<'a> {
 
     fn store_changes(&self) -> Res<()> {
         for Held { name, value, val } in self.held.take() {
-            // Camunda does not look for changes in Spin's values.
-            if !self.is_flowable() && matches!(value, Value::Json(_) | Value::Xml(_)) {
-                continue;
-            }
             let changed = val.freeze();
             self.check()?;
             if is_same(&changed, &value) || changed == value {
                 continue;
             }
             if self.ask(|context| context.lookup(&name))?.is_some_and(|current| is_same(&current, &value)) {
-                self.ask(|context| context.store(&name, changed))?;
+                // Camunda does not look for changes in Spin's values when it commits.
+                let lasts = self.is_flowable() || !matches!(value, Value::Json(_) | Value::Xml(_));
+                self.ask(|context| {
+                    if lasts { context.store(&name, changed) } else { context.store_until_commit(&name, changed) }
+                })?;
             }
         }
         Ok(())

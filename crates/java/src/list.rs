@@ -89,6 +89,7 @@ enum Source {
     Counted { first: i64, step: i64, len: usize },
 }
 
+#[expect(clippy::mutable_key_type, reason = "a key keeps its first hash, as in Java")]
 impl List {
     pub fn new(kind: ListKind, mut items: Vec<Val>) -> List {
         let mut members = FxHashSet::default();

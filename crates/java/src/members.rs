@@ -52,6 +52,7 @@ pub(crate) fn has_method(val: &Val, name: &str, groovy: bool) -> Option<bool> {
         Val::Str(_) | Val::GString(_) => "String",
         Val::Int(_) | Val::Long(_) => "Integer",
         Val::Float(_) | Val::Double(_) => "Double",
+        Val::BigInteger(_) => "BigInteger",
         Val::BigDecimal(_) => "BigDecimal",
         Val::Bool(_) => "Boolean",
         Val::Date(_) => "Date",

@@ -50,7 +50,7 @@ impl Env<'_> {
                 Err(Raise::NoMethod) => self.call_out(&format!("{simple}.{name}"), args, true),
                 result => result,
             },
-            result => result,
+            result => self.made(result?),
         }
     }
 

@@ -200,7 +200,7 @@ impl Native for DecimalFormat {
     fn call(&self, call: &Call) -> Res<Val> {
         match call.shape() {
             ("format", [val]) => self.format(val).map(Val::from),
-            ("setRoundingMode", [mode]) => Ok(self.rounding.set(number::rounding(mode)?).into()),
+            ("setRoundingMode", [mode]) => number::rounding(mode).map(|mode| self.rounding.set(mode)).map(Val::from),
             _ => Err(Raise::NoMethod),
         }
     }

@@ -85,9 +85,11 @@ impl Native for Formatter {
             }
             (Syntax::Simple, "parse", [text]) => Val::date(self.parse(&call.text(text)?, Kind::Instant)?.millis()),
             (Syntax::Simple, "setTimeZone", [zone]) => {
-                drop(self.zone.replace(Some(call.native::<Zone>(zone)?.clone()))).into()
+                call.native::<Zone>(zone).map(|zone| *self.zone.borrow_mut() = Some(zone.clone()))?.into()
             }
-            (Syntax::Simple, "setLenient", [lenient]) => self.lenient.set(call.bool(lenient)?).into(),
+            (Syntax::Simple, "setLenient", [lenient]) => {
+                call.bool(lenient).map(|lenient| self.lenient.set(lenient))?.into()
+            }
             (Syntax::Simple, ..) => return Err(Raise::NoMethod),
             (_, "format" | "print", [moment]) => self.format(call.native(moment)?)?.into(),
             (_, "withZone", [zone]) => {

@@ -35,7 +35,7 @@ pub(crate) fn call_date(millis: &Cell<i64>, call: &Call) -> Res<Val> {
     };
     Ok(match call.shape() {
         ("getTime", []) => millis.get().into(),
-        ("setTime", [new]) => millis.set(call.long(new)?).into(),
+        ("setTime", [new]) => call.long(new).map(|new| millis.set(new))?.into(),
         ("before", [other @ (Val::Date(_) | Val::Null)]) => call.this.compare_to(other)?.is_lt().into(),
         ("after", [other @ (Val::Date(_) | Val::Null)]) => call.this.compare_to(other)?.is_gt().into(),
         ("before" | "after", [_]) => return Err(Raise::Mismatch),
@@ -48,7 +48,7 @@ pub(crate) fn call_date(millis: &Cell<i64>, call: &Call) -> Res<Val> {
         }
         (_, args @ [_]) => {
             let place = place("set")?;
-            millis.set(with_fields(&moment()?, place, args, 1900, call)?.millis()).into()
+            with_fields(&moment()?, place, args, 1900, call).map(|new| millis.set(new.millis()))?.into()
         }
         _ => return Err(Raise::NoMethod),
     })

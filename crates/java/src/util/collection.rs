@@ -88,7 +88,8 @@ impl Native for Cursor {
             ("remove", []) => {
                 self.next.set(self.next.get() - 1);
                 self.list.remove(self.next.get())?;
-                Ok(self.changes.set(self.list.changes()).into())
+                self.changes.set(self.list.changes());
+                Ok(Val::Null)
             }
             ("forEachRemaining", [action]) => for_each(self, action, call.env),
             _ => Err(Raise::NoMethod),

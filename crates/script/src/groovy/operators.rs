@@ -37,12 +37,7 @@ fn relation(operator: &str, left: &Val, right: &Val, env: &Env) -> Res<Val> {
         "<=" => compare(left, right)?.is_le(),
         ">" => compare(left, right)?.is_gt(),
         ">=" => compare(left, right)?.is_ge(),
-        "<=>" => {
-            return Ok(left.as_str().zip(right.as_str()).map_or_else(
-                || compare(left, right).map(Val::from),
-                |(left, right)| Ok(compare_text(left, right).signum().into()),
-            )?);
-        }
+        "<=>" => return compare(left, right).map(Val::from),
         "in" => is_case(right, left, env)?,
         "!in" => !is_case(right, left, env)?,
         "=~" => return Ok(Matcher::val(pattern(right, env)?, gdk::text(left))),

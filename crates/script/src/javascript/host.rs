@@ -138,6 +138,9 @@ impl<'a, 'e> Session<'a, 'e> {
             ("set", [target, Val::Str(name), val]) => self.set_property(target, name, val)?.into(),
             ("keys", [Val::Map(map)]) => Val::list(map.keys().map(|key| key.text().into())),
             ("keys", [Val::List(list)]) => Val::list((0..list.len()).map(|index| index.to_string().into())),
+            ("has", [Val::Map(map), name]) => map.get(name).is_some().into(),
+            ("has", [Val::List(list), name]) => name.text().parse().is_ok_and(|index: usize| index < list.len()).into(),
+            ("has", [_, _]) => false.into(),
             ("keys", [_]) => Val::list([]),
             ("elements" | "values" | "toList", [target]) => self.elements(target)?,
             ("toArray", [elements]) => {

@@ -83,6 +83,7 @@ function connect(host, nashorn) {
     const method = (name) => (/** @type {any[]} */ ...args) =>
       tag === "class" ? ask("call", proxy, name, ...args) : callJava(proxy, name, args);
     const keys = () => copy(ask("keys", proxy));
+    const has = (/** @type {string | symbol} */ name) => ask("has", proxy, String(name));
     const target = tag === "class" || tag === "mock" ? function () {}.bind(null) : tag === "list" && !nashorn ? [] : {};
     /** @type {any} */
     const proxy = new Proxy(target, {
@@ -91,12 +92,12 @@ function connect(host, nashorn) {
         return host("isMethod", handle, name) ? method(name) : ask("get", proxy, name);
       },
       set: (_, name, value) => ask("set", proxy, name, value) === null,
-      has: (_, name) => (nashorn || tag === "list") && keys().indexOf(name) >= 0,
+      has: (_, name) => (nashorn || tag === "list") && has(name),
       ownKeys: () => (Array.isArray(target) ? [...keys(), "length"] : keys()),
       getOwnPropertyDescriptor: (_, name) =>
         name === "length" && Array.isArray(target)
           ? { value: 0, writable: true }
-          : keys().indexOf(name) < 0
+          : !has(name)
             ? undefined
             : { value: proxy[name], writable: true, enumerable: true, configurable: true },
       deleteProperty: (_, name) => ask("delete", proxy, name) === null,
@@ -187,7 +188,7 @@ function connect(host, nashorn) {
       return [toHost(work() ?? null)];
     } catch (error) {
       const exhausted = error === null || /^(InternalError|RangeError: Maximum call stack)/.test(error instanceof Error ? String(error) : "");
-      return [exhausted ? null : numbers.has(error) ? toHost(error) : String(error), lineOf(error)];
+      return [exhausted ? null : numbers.has(Object(error)) ? toHost(error) : String(error), lineOf(error)];
     }
   }
 

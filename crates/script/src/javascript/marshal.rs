@@ -118,8 +118,9 @@ impl Marshal {
     fn number(&self, number: f64, is_float: bool) -> Val {
         let whole = Some(number as i64).filter(|whole| *whole as f64 == number);
         let given = whole.filter(|_| is_float).and_then(|whole| self.given.borrow().get(&whole).cloned());
-        let is_integer = |whole: &i32| {
-            !self.nashorn || !is_float && self.literals.as_ref().is_none_or(|literals| literals.contains(whole))
+        let is_integer = |whole: &i32| match self.nashorn {
+            true => !is_float && self.literals.as_ref().is_none_or(|literals| literals.contains(whole)),
+            false => !is_float || !self.has_doubles.get(),
         };
         given
             .or_else(|| whole.and_then(|whole| whole.try_into().ok()).filter(is_integer).map(Val::Int))

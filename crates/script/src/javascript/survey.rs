@@ -200,7 +200,7 @@ impl Survey {
                     .or_else(|| tokens.class_at(start).filter(|class| class.contains('.')))
             });
             let key = match class {
-                _ if tokens.text(start, -1) == "new" => None,
+                _ if tokens.text(start, -1) == "new" || root == "Java" => None,
                 Some(class) => (!class::is_known(&class::canonical(&class)))
                     .then(|| format_name!("{}.{name}", simple_name(&class))),
                 None if tokens.is_member(start) || declared.contains(root) || at - start > 2 => None,

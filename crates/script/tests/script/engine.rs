@@ -7,6 +7,7 @@ use runthrough_script::Script;
 pub struct Engine {
     pub dialect: Dialect,
     pub vars: Vars,
+    pub unsaved: Vars,
     pub mocks: Vars,
     pub called: Vec<(Name, Vec<Value>)>,
     draws: u64,
@@ -26,7 +27,7 @@ impl Engine {
     pub fn new(dialect: Dialect) -> Engine {
         let json: serde_json::Value = serde_json::from_str(include_str!("cases/variables.json")).unwrap();
         let vars = json.as_object().unwrap().iter().map(|(name, value)| (name, typed(value))).collect();
-        Engine { dialect, vars, mocks: Vars::new(), called: Vec::new(), draws: 0 }
+        Engine { dialect, vars, unsaved: Vars::new(), mocks: Vars::new(), called: Vec::new(), draws: 0 }
     }
 
     pub fn run(&mut self, format: &str, source: &str) -> Result<Value, Thrown> {
@@ -54,6 +55,11 @@ impl Context for Engine {
 
     fn store(&mut self, name: &str, value: Value) -> Result<(), Thrown> {
         self.vars.insert(name.into(), value);
+        Ok(())
+    }
+
+    fn store_until_commit(&mut self, name: &str, value: Value) -> Result<(), Thrown> {
+        self.unsaved.insert(name.into(), value);
         Ok(())
     }
 

@@ -75,6 +75,7 @@ fn endless_recursion_or_growth_ends_at_a_limit() {
         ("groovy", "def c; c = { nums.each(c) }; c()"),
         ("groovy", "def s = 'x'; while (true) s += s"),
         ("groovy", "def l = [1]; while (true) l = l + l"),
+        ("groovy", "def kept = []; while (true) kept << [0] * 500000"),
         ("groovy", "'x' * 2000000000"),
         ("groovy", "(1..2000000000).toList()"),
         ("groovy", "def l = []; 60.times { l = [l, l] }; l.toString()"),

@@ -114,3 +114,11 @@ fn dates_have_the_methods_of_groovy_s_optional_modules() {
     let source = "[(then + 4).format('dd.MM.'), later - then, then.toLocalDate().format('yy'), Date.parse('yyyy', '2024') == later].join(' ')";
     assert_eq!(Engine::new(Dialect::Camunda7).run("groovy", source), Ok("01.11. 65 23 true".into()));
 }
+
+#[test]
+fn a_spin_value_that_is_changed_in_place_is_not_stored() {
+    let mut engine = Engine::new(Dialect::Camunda7);
+    engine.run("groovy", "node.prop('a', 2); 0").unwrap();
+    let a = |vars: &runthrough_core::Vars| vars.get("node")?.plain().as_map()?.get("a")?.as_i64();
+    assert_eq!((a(&engine.vars), a(&engine.unsaved)), (Some(1), Some(2)));
+}

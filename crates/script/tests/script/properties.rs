@@ -46,6 +46,10 @@ fn damaged(source: &str, random: &mut ChaCha8Rng) -> String {
 
 #[test]
 fn a_damaged_script_ends_without_a_panic() {
+    std::thread::Builder::new().stack_size(64 << 20).spawn(run_damaged_scripts).unwrap().join().unwrap();
+}
+
+fn run_damaged_scripts() {
     let mut random = ChaCha8Rng::seed_from_u64(1);
     for (format, cases) in [
         ("juel", include_str!("cases/juel.txt")),
@@ -64,10 +68,7 @@ fn a_damaged_script_ends_without_a_panic() {
                 assert!(script.problem().is_none_or(|problem| lines.contains(&problem.line)));
                 _ = script.run(&mut Engine::new(dialect));
             };
-            let outcome = std::thread::scope(|scope| {
-                std::thread::Builder::new().stack_size(64 << 20).spawn_scoped(scope, run).unwrap().join()
-            });
-            assert!(outcome.is_ok(), "{source}");
+            assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)).is_ok(), "{source}");
         }
     }
 }

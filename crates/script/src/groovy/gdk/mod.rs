@@ -97,8 +97,7 @@ pub(super) fn call(this: &Val, name: &str, args: &[Val], site: Site, env: &Env) 
         Err(missing @ (Raise::NoMethod | Raise::Mismatch)) => {
             env.missing(&call, site, matches!(missing, Raise::Mismatch))
         }
-        Ok(Val::Str(text)) => env.bulk(text.len()).map(|()| text.into()),
-        result => result,
+        result => env.made(result?),
     }
 }
 
