@@ -51,6 +51,13 @@ impl Expression {
         env.finish(result).map_err(|raise| self.thrown(raise, env.dialect))
     }
 
+    /// The same for a result that becomes a variable: one that Java cannot serialize is refused.
+    pub fn evaluate_for_variable(&self, context: &mut dyn Context) -> Result<Value, Thrown> {
+        let env = Env::new(context, Language::Juel);
+        let result = evaluate::evaluate(&self.0.root, &env, true).and_then(|val| env.storable(&val));
+        env.finish(result).map_err(|raise| self.thrown(raise, env.dialect))
+    }
+
     /// Evaluates it for its effects, so that the mock `"*"` may answer the outermost call.
     pub fn execute(&self, context: &mut dyn Context) -> Result<(), Thrown> {
         let env = Env::new(context, Language::Juel);

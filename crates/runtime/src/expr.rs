@@ -134,6 +134,7 @@ impl Expr {
     pub fn evaluate_storing(&self, stores: bool, context: &mut dyn Context) -> Step<Value> {
         match &self.form {
             Formula::Script(script) if stores => script.run_storing(context),
+            Formula::Juel(expression) => expression.evaluate_for_variable(context),
             _ => self.evaluate(context),
         }
     }

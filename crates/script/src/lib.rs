@@ -139,7 +139,7 @@ impl Script {
     fn perform(&self, context: &mut dyn Context, wanted: Wanted) -> Result<Value, Thrown> {
         let flowable = context.dialect() == runthrough_core::Dialect::Flowable;
         let result = match &self.program {
-            Ok(Program::Juel(expression)) if wanted.result => return expression.evaluate(context),
+            Ok(Program::Juel(expression)) if wanted.result => return expression.evaluate_for_variable(context),
             Ok(Program::Juel(expression)) => return expression.execute(context).map(|()| Value::Null),
             Ok(Program::Groovy(program)) => {
                 let env = Env::new(context, Language::Groovy);

@@ -16,6 +16,7 @@ mod letsflow;
 mod participants;
 mod pauses;
 mod reports;
+mod scripts;
 mod shop;
 mod steps;
 mod support;

@@ -51,7 +51,7 @@ impl Parser {
             self.at -= 1;
             return Err(self.unexpected());
         }
-        let value = self.expression()?;
+        let value = self.command()?;
         target.as_name().inspect(|name| self.uses.assign(name, &value));
         let operator = sign.strip_suffix('=').filter(|operator| !operator.is_empty());
         Ok(Node {

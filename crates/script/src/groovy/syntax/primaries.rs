@@ -113,6 +113,7 @@ impl Parser {
             } else {
                 let first = match (self.peek().clone(), self.text(1)) {
                     (Token::Word(key), ":") => self.text_node(key),
+                    _ if end == ")" => self.command()?,
                     _ => self.expression()?,
                 };
                 if self.eat(":") { entries.push((Some(first), self.expression()?)) } else { elements.push(first) }
@@ -139,7 +140,7 @@ impl Parser {
 
     fn primary(&mut self) -> Parse<Node> {
         if let Some(parameters) = self.lambda_head()? {
-            let body = if self.text(self.newlines()) == "{" { self.block()? } else { vec![self.expression()?] };
+            let body = if self.text(self.newlines()) == "{" { self.block()? } else { vec![self.command()?] };
             return Ok(self.node(Kind::Closure(Arc::new(Function {
                 parameters: Some(parameters),
                 returns: None,

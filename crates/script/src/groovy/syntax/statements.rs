@@ -175,7 +175,7 @@ impl Parser {
 
     fn condition(&mut self) -> Parse<Node> {
         self.expect("(")?;
-        let condition = self.expression()?;
+        let condition = self.command()?;
         self.expect(")").map(|()| condition)
     }
 
