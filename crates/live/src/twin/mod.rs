@@ -48,7 +48,7 @@ impl Side<'_> {
             match event.what {
                 What::Committed => self.committed = self.events.len(),
                 What::RolledBack => self.events.truncate(self.committed),
-                What::Started { .. } | What::Entered(..) => self.events.push(event.clone()),
+                What::Started { .. } | What::Entered(..) | What::Left(..) => self.events.push(event.clone()),
                 _ => {}
             }
             trace(event);

@@ -50,7 +50,7 @@ fn listed<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
 }
 
 impl State {
-    /// `events` are the starts and visits that stand.
+    /// `events` are the starts, entries and exits that stand.
     pub fn of(engine: &mut dyn Engine, events: &[Event], catalog: &Catalog) -> Result<State, Fault> {
         let is_root = |event: &&Event| matches!(event.what, What::Started { model, parent: None } if catalog[model].kind != ModelKind::Decision);
         let mut instances: Vec<Instance> = Vec::new();
