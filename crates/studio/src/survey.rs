@@ -59,8 +59,9 @@ pub fn survey(workspace: &Workspace, lines: &Lines) -> Result<Json, Trouble> {
 fn sketch(file: &SourceFile) -> Option<Outline> {
     let kinds = [("BPMNShape", ModelKind::Process), ("CMMNShape", ModelKind::Case)];
     let (_, kind) = kinds.into_iter().find(|(shape, _)| file.text.contains(shape))?;
-    let (key, (nodes, flows, code)) = (Name::new(file.path.file_name()?.to_string_lossy()), Default::default());
-    Some(Outline { key, label: None, kind, file: file.path.clone(), line: 1, nodes, flows, code })
+    let (key, (nodes, flows, code, vocabulary)) =
+        (Name::new(file.path.file_name()?.to_string_lossy()), Default::default());
+    Some(Outline { key, label: None, kind, file: file.path.clone(), line: 1, nodes, flows, code, vocabulary })
 }
 
 fn scenario(scenario: &Scenario) -> Json {
