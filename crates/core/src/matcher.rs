@@ -43,6 +43,10 @@ pub enum Comparison {
 pub struct Pattern(regex::Regex);
 
 impl Pattern {
+    pub fn as_str(&self) -> &str {
+        self.0.as_str()
+    }
+
     pub fn new(text: &str) -> Result<Pattern, String> {
         regex::Regex::new(text).map(Pattern).map_err(|error| error.to_string())
     }

@@ -24,6 +24,8 @@ pub struct Demands {
     pub ignores_candidates: bool,
     pub expects_refusal: bool,
     pub sends_events: bool,
+    /// It keeps many instances open, so moving the clock looks only at those that have something due.
+    pub is_crowded: bool,
     /// It moves the clock.
     pub waits: bool,
     /// It sends or expects variables that count from `$now`, so its clock must be the real one.

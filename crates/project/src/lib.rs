@@ -15,6 +15,7 @@ mod platforms;
 mod prepare;
 mod resources;
 mod selection;
+mod simulation;
 mod starter;
 mod testing;
 
@@ -27,6 +28,7 @@ pub use live::LiveOptions;
 pub use models::{ModelFiles, ModelSet};
 pub use runthrough_live::{Live, LogLevel, Server};
 pub use selection::{Selection, Shard};
+pub use simulation::{LearnFrom, Simulated, SimulationOptions};
 pub use testing::TestOptions;
 
 use runthrough_source::Diagnostic;

@@ -16,8 +16,8 @@ pub struct Selection {
 /// The `index`th, from 1, of `count` equal shares.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Shard {
-    index: usize,
-    count: usize,
+    pub(crate) index: usize,
+    pub(crate) count: usize,
 }
 
 impl FromStr for Shard {

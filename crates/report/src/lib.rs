@@ -5,6 +5,7 @@ mod events;
 mod json;
 mod junit;
 mod paint;
+mod runs;
 mod terminal;
 
 pub use annotations::Annotations;

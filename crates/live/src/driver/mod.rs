@@ -9,7 +9,7 @@ pub use flowable::Flowable;
 pub use rows::*;
 
 use crate::http::Sent;
-use runthrough_core::{Answer, ModelKind, Time, Vars};
+use runthrough_core::{Answer, ModelKind, Time, Value, Vars};
 use serde_json::Value as Json;
 
 /// How many rows to ask for at a time.
@@ -61,6 +61,11 @@ pub trait Queries {
     fn variables(&self, instance: &Remote, scope: &Scope) -> Sent<Vars>;
 
     fn final_variables(&self, instance: &Remote) -> Sent<Vars>;
+
+    /// Each write of a variable, with the id of the activity's row; none where the history does not tell.
+    fn writes(&self, _instance: &Remote) -> Sent<Vec<(String, String, Value)>> {
+        Ok(Vec::new())
+    }
 
     /// The evaluations of one of our own decisions, in the order in which they happened.
     fn evaluations(&self, decision: &Definition) -> Sent<Vec<Evaluation>>;

@@ -60,6 +60,7 @@ pub struct Activity {
     pub age: Age,
     pub end: Option<Time>,
     pub is_cancelled: bool,
+    pub assignee: Option<String>,
     pub callee: Option<Remote>,
     /// In a case the row is an instance of a plan item, which is a visit only once it has started.
     pub item: Option<PlanItem>,

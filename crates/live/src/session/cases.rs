@@ -19,6 +19,7 @@ impl Session<'_> {
         let own = self.get(id).remote.as_ref().map(|remote| remote.id.clone()).unwrap_or_default();
         let ends = rows.iter().filter_map(|row| row.end).chain(rows.first().map(|row| row.age.0));
         let plan_model = Activity {
+            assignee: None,
             id: own.clone(),
             element: self.live.catalog[NodeId { model, index: 0 }].id.to_string(),
             is_flow: false,

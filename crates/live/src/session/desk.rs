@@ -31,6 +31,10 @@ impl Desk {
         self.asked.values().flatten().map(|(due, _)| *due)
     }
 
+    pub fn owed(&self, now: Time) -> impl Iterator<Item = InstanceId> {
+        self.asked.keys().filter(move |wait| self.due(**wait) == Some(now)).map(|wait| wait.instance)
+    }
+
     pub fn hasten(&mut self, wait: &WaitId, now: Time) {
         self.asked.get_mut(wait).into_iter().flatten().for_each(|(due, _)| *due = now);
     }

@@ -28,8 +28,12 @@ impl Session<'_> {
     pub(super) fn advance(&mut self, to: Time) -> Result<Outcome, Fault> {
         let chores = &mut 0;
         loop {
-            self.touch_all();
-            let outcome = self.rest(chores)?;
+            match self.demands.is_crowded {
+                true => self.owed().into_iter().for_each(|id| self.touch(id)),
+                false => self.touch_all(),
+            }
+            let is_idle = self.demands.is_crowded && self.touched.is_empty();
+            let outcome = if is_idle { Outcome::Done(None) } else { self.rest(chores)? };
             if !matches!(outcome, Outcome::Done(_)) || self.now >= to {
                 return Ok(outcome);
             }

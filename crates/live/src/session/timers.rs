@@ -120,6 +120,14 @@ impl Session<'_> {
         self.run_job(id, job)
     }
 
+    /// The running instances whose timer or mock is due just now.
+    pub(super) fn owed(&self) -> Vec<InstanceId> {
+        let instances = (0..).map(InstanceId).zip(&self.instances);
+        let timed = instances.filter(|(_, it)| it.timers.pending.values().any(|timing| timing.due == self.now));
+        let owed = timed.map(|(id, _)| id).chain(self.desk.owed(self.now));
+        owed.filter(|id| self.get(*id).status == Status::Running).collect()
+    }
+
     fn timings(&self) -> impl Iterator<Item = &Timing> {
         self.instances.iter().filter(|it| it.status == Status::Running).flat_map(|it| it.timers.pending.values())
     }

@@ -2,6 +2,7 @@
 
 mod demands;
 mod prepare;
+mod simulation;
 
 use crate::{ModelSet, Project};
 use runthrough_core::{Fault, FaultKind, Platform};

@@ -18,5 +18,6 @@ mod pauses;
 mod reports;
 mod scripts;
 mod shop;
+mod simulation;
 mod steps;
 mod support;

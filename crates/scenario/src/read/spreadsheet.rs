@@ -84,13 +84,13 @@ pub fn column_name(cell: &str, wanted: &[Name]) -> Name {
 }
 
 /// How a file spells its cells.
-struct Spelling {
+pub struct Spelling {
     separator: u8,
     has_decimal_commas: bool,
 }
 
 impl Spelling {
-    fn of(text: &str, separator: u8) -> Spelling {
+    pub fn of(text: &str, separator: u8) -> Spelling {
         let is_decimal_comma = |it: &[u8]| it[1] == b',' && it[0].is_ascii_digit() && it[2].is_ascii_digit();
         Spelling {
             separator,
@@ -99,7 +99,7 @@ impl Spelling {
     }
 
     /// A cell as YAML would read it; `None` if it is a number in a form that could be misread.
-    fn node(&self, cell: &str) -> Option<Node> {
+    pub fn node(&self, cell: &str) -> Option<Node> {
         let scalar = |text: &str, plain| {
             let kind = Kind::Scalar { text: Name::new(text), plain };
             Some(Node { start: Position::default(), end: Position::default(), tag: None, kind })

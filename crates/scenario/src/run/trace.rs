@@ -29,7 +29,7 @@ impl Trace {
             What::RolledBack => {
                 self.new_incidents.retain(|position| *position < self.committed);
                 self.undone.clear();
-                self.undone.extend(self.events.extract_if(self.committed.., |it| !matches!(it.what, What::Called(_))));
+                self.undone.extend(self.events.extract_if(self.committed.., |it| !matches!(it.what, What::Called(_) | What::Answered(_))));
                 self.committed = self.events.len();
             }
             _ => {

@@ -31,6 +31,7 @@ impl Camunda<'_> {
             let callee = callee(row);
             let has_started = matches!(state, "active" | "completed") || callee.is_some() || row["taskId"].is_string();
             Activity {
+                assignee: None,
                 id: row.text("id"),
                 element: row.text("caseActivityId"),
                 is_flow: false,

@@ -113,6 +113,7 @@ impl Queries for Camunda<'_> {
             is_cancelled: row["canceled"] == true,
             callee: cases::callee(row),
             item: None,
+            assignee: row.some("assignee"),
         };
         let rows = self.of_instance("/history/activity-instance", instance, "occurrence")?;
         let mut activities: Vec<_> = rows.iter().map(activity).collect();
@@ -203,6 +204,17 @@ impl Queries for Camunda<'_> {
         // Camunda counts some inner variables as the instance's; its own win.
         rows.sort_by_key(|row| row["executionId"] == instance.id);
         self.listed_variables("/history/variable-instance", &rows)
+    }
+
+    fn writes(&self, instance: &Remote) -> Sent<Vec<(String, String, runthrough_core::Value)>> {
+        let rows =
+            self.of_instance("/history/detail?variableUpdates=true&deserializeValues=false", instance, "occurrence")?;
+        // A detail has its own `type`, so that of its value goes by another name.
+        let value = |row: &Json| {
+            super::values::decode(&serde_json::json!({"type": row["variableType"], "value": row["value"]}))
+        };
+        let plain = rows.iter().filter(|row| row["variableType"] != "Object" && row["variableType"] != "File");
+        Ok(plain.map(|row| (row.text("activityInstanceId"), row.text("variableName"), value(row))).collect())
     }
 
     fn evaluations(&self, decision: &Definition) -> Sent<Vec<Evaluation>> {

@@ -46,6 +46,7 @@ impl Flowable<'_> {
                 _ => None,
             };
             Activity {
+                assignee: None,
                 id: row.text("id"),
                 element: row.text("elementId"),
                 is_flow: false,

@@ -69,6 +69,7 @@ impl Queries for Flowable<'_> {
             age: Age::new(row.time("startTime"), &row.text("id")),
             end: row.time("endTime"),
             is_cancelled: row.some("deleteReason").is_some(),
+            assignee: row.some("assignee"),
             callee: row.some("calledProcessInstanceId").map(|id| Remote { id, kind: ModelKind::Process }),
             item: None,
         };

@@ -1,10 +1,15 @@
 //! The `runthrough` command. Each subcommand is a file beside this one.
 
 mod check;
+mod destination;
 mod init;
+mod learn;
 mod live;
 mod manual;
 mod output;
+mod progress;
+mod runs;
+mod simulate;
 mod studio;
 mod test;
 mod watch;
@@ -41,6 +46,12 @@ enum Command {
     Sweep(live::Sweep),
     /// Write and run scenarios on the diagram, in a browser
     Studio(studio::Arguments),
+    /// Generate traffic, run it, record all that happens, and validate the record
+    Simulate(simulate::Arguments),
+    /// List, show, validate, replay, compare and export stored runs of simulations
+    Runs(runs::Arguments),
+    /// Write a simulation from an event log or from a live engine's history
+    Learn(learn::Arguments),
     /// Print the JSON Schema of suites, for editors
     Schema,
     /// Print the script with which a shell completes commands and options
@@ -63,6 +74,9 @@ fn main() -> ExitCode {
         Command::Init(arguments) => init::run(&arguments, output),
         Command::Sweep(arguments) => live::sweep(&arguments, output),
         Command::Studio(arguments) => studio::run(&arguments, output),
+        Command::Simulate(arguments) => simulate::run(&arguments, output),
+        Command::Runs(arguments) => runs::run(&arguments, output),
+        Command::Learn(arguments) => learn::run(&arguments, output),
         Command::Schema => output::print_json(&runthrough_scenario::schema()).map(|()| 0),
         Command::Completions { shell } => manual::completions(shell, Arguments::command()),
         Command::Man { folder } => manual::pages(&folder, Arguments::command()),

@@ -41,9 +41,16 @@ impl Output {
 
     /// Says why the command cannot do its job; returns the exit status.
     pub fn give_up(self, error: &Diagnostic) -> io::Result<u8> {
+        self.give_up_on(std::slice::from_ref(error))
+    }
+
+    pub fn give_up_on(self, errors: &[Diagnostic]) -> io::Result<u8> {
+        let mut painter = Painter::new(false);
         match self.format {
-            Format::Json => print_json(&json!({"errors": [diagnostic_json(error)]}))?,
-            Format::Text => writeln!(io::stderr(), "{}", Painter::new(false).diagnostic(error).join("\n"))?,
+            Format::Json => print_json(&json!({"errors": errors.iter().map(diagnostic_json).collect::<Json>()}))?,
+            Format::Text => {
+                errors.iter().try_for_each(|it| writeln!(io::stderr(), "{}", painter.diagnostic(it).join("\n")))?
+            }
         }
         Ok(2)
     }
@@ -51,6 +58,12 @@ impl Output {
 
 pub fn stdout() -> BufWriter<StdoutLock<'static>> {
     BufWriter::with_capacity(64 << 10, io::stdout().lock())
+}
+
+pub fn print_lines(lines: &[String]) -> io::Result<()> {
+    let mut out = stdout();
+    lines.iter().try_for_each(|line| writeln!(out, "{line}"))?;
+    out.flush()
 }
 
 pub fn print_json(document: &Json) -> io::Result<()> {

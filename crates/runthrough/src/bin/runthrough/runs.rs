@@ -1,0 +1,185 @@
+//! `runthrough runs`.
+
+use crate::destination::{Destination, relative, unwritable};
+use crate::output::{Format, Output, print_json, print_lines, stdout};
+use crate::progress;
+use runthrough::{Diagnostic, Project};
+use runthrough_report::Painter;
+use runthrough_sim::export::{LogFormat, export};
+use runthrough_sim::{Heading, Replay, RunSummary, Verification};
+use runthrough_store::{Location, Run, Status, Store};
+use serde_json::{Value as Json, json};
+use std::io;
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// A SQLite file or a PostgreSQL URL; by default .runthrough/runs.sqlite
+    #[arg(long, global = true, value_name = "FILE_OR_URL")]
+    store: Option<String>,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// List the runs, oldest first
+    List,
+    /// Show a run's summary
+    Show {
+        #[arg(default_value = "latest")]
+        run: String,
+    },
+    /// Apply a file's validations to a run, and add their results
+    Validate { run: String, file: PathBuf },
+    /// Write one instance of a run as a suite that does the same
+    Replay {
+        run: String,
+        /// An `id` of the view `instances`
+        instance: i64,
+        /// A new *.test.yaml file; by default standard output
+        #[arg(long, short, value_name = "FILE")]
+        out: Option<PathBuf>,
+    },
+    /// Show two runs side by side
+    Compare { first: String, second: String },
+    /// Write a run as an event log
+    Export {
+        #[arg(default_value = "latest")]
+        run: String,
+        /// A *.csv or *.xes file; by default CSV on standard output
+        #[arg(long, short, value_name = "FILE")]
+        out: Option<PathBuf>,
+        /// Write XES, whatever the file's name
+        #[arg(long)]
+        xes: bool,
+    },
+}
+
+type Errors = Vec<Diagnostic>;
+
+/// What a command has to say in either format, and its exit status.
+pub struct Said {
+    pub json: Json,
+    pub lines: Vec<String>,
+    pub status: u8,
+}
+
+impl Said {
+    pub fn print(said: Result<Said, Errors>, output: Output) -> io::Result<u8> {
+        match (said, output.format) {
+            (Err(errors), _) => output.give_up_on(&errors),
+            (Ok(said), Format::Json) => print_json(&said.json).map(|()| said.status),
+            (Ok(said), Format::Text) => print_lines(&said.lines).map(|()| said.status),
+        }
+    }
+}
+
+/// The default store is that of the working directory's project, whatever the command.
+pub fn location(named: Option<&str>) -> Result<Location, Errors> {
+    let from_environment = std::env::var("RUNTHROUGH_STORE").ok().filter(|store| !store.is_empty());
+    Ok(Project::open(&[]).map_err(one)?.store(named.or(from_environment.as_deref())))
+}
+
+pub fn run(arguments: &Arguments, output: Output) -> io::Result<u8> {
+    Said::print(carry_out(arguments, output), output)
+}
+
+fn carry_out(arguments: &Arguments, output: Output) -> Result<Said, Errors> {
+    let store = &mut Store::open(&location(arguments.store.as_deref())?).map_err(one)?;
+    let (project, painter) = (Project::open(&[]).map_err(one)?, Painter::new(output.is_coloured()));
+    let summary = |store: &mut Store, id: &str| store.run(id).and_then(|run| RunSummary::of(store, &run)).map_err(one);
+    Ok(match &arguments.command {
+        Command::List => {
+            let runs: Vec<_> = store.runs().map_err(one)?.iter().map(Heading::from).collect();
+            Said { json: json!({"runs": runs}), lines: painter.run_list(&runs), status: 0 }
+        }
+        Command::Show { run } => {
+            let summary = summary(store, run)?;
+            Said { json: json!(summary), lines: painter.run_summary(&summary), status: 0 }
+        }
+        Command::Compare { first, second } => {
+            let (first, second) = (summary(store, first)?, summary(store, second)?);
+            Said { json: json!({"runs": [first, second]}), lines: painter.comparison([&first, &second]), status: 0 }
+        }
+        Command::Validate { run, file } => {
+            let run = store.run(run).map_err(one)?;
+            let (run, findings) = progress::shown(|progress| project.validate_run(store, &run, file, progress))?;
+            let (heading, validations) =
+                (Heading::from(&run), findings.iter().map(Verification::from).collect::<Vec<_>>());
+            let mut lines = painter.verifications(&validations).split_off(1);
+            lines.push(format!(
+                "\nwith all its validations, run {} has {}",
+                painter.plain(&run.id),
+                painter.verdict(&heading)
+            ));
+            let mut json = json!(heading);
+            json["validations"] = json!(validations);
+            Said { json, lines, status: u8::from(findings.iter().any(|finding| finding.status != Status::Passed)) }
+        }
+        Command::Replay { run, instance, out } => {
+            let run = store.run(run).map_err(one)?;
+            replay(&project, store, (&run, *instance), out.as_deref())?
+        }
+        Command::Export { run, out, xes } => {
+            let run = store.run(run).map_err(one)?;
+            write_log(store, &run, out.as_deref(), *xes, output).map_err(one)?
+        }
+    })
+}
+
+/// The suite is run before it is handed over, so that one that would fail does not come as a surprise.
+fn replay(
+    project: &Project,
+    store: &mut Store,
+    (run, instance): (&Run, i64),
+    out: Option<&Path>,
+) -> Result<Said, Errors> {
+    let replay = Replay::of(store, run, instance).map_err(one)?;
+    let failure = project.try_replay(&replay, &project.stored_models(store, run)?)?;
+    let text = replay.to_yaml(&|path| relative(path, out));
+    let mut lines = match out {
+        Some(file) => {
+            Destination::write_new(file, &text).map(|()| vec![format!("wrote {}", file.display())]).map_err(one)?
+        }
+        None => vec![text.trim_end().to_owned()],
+    };
+    let warning = |failure| format!("# this instance does not go the same way alone: {failure}").replace('\n', " ");
+    lines.extend(failure.as_ref().map(|failure| Painter::new(false).plain(warning(failure))));
+    let json =
+        json!({"run": run.id.as_str(), "instance": replay.instance, "file": out, "suite": text, "failure": failure});
+    Ok(Said { json, lines, status: u8::from(failure.is_some()) })
+}
+
+fn write_log(store: &mut Store, run: &Run, out: Option<&Path>, xes: bool, output: Output) -> Result<Said, Diagnostic> {
+    let ends_in = |ending: &str| out.and_then(Path::extension).is_some_and(|it| it.eq_ignore_ascii_case(ending));
+    let format = if xes || ends_in("xes") { LogFormat::Xes } else { LogFormat::Csv };
+    let Some(file) = out else {
+        let place = Path::new("standard output");
+        if output.format == Format::Json {
+            return Err(
+                Diagnostic::error(place, "it cannot take both the log and JSON").remedy("name a file with --out")
+            );
+        }
+        // Whoever closed the pipe has seen all that they want.
+        let is_unread = std::cell::Cell::new(false);
+        let failed = |error: io::Error| {
+            is_unread.set(error.kind() == io::ErrorKind::BrokenPipe);
+            unwritable(place, &error)
+        };
+        return match export(store, run, format, &mut stdout(), &failed) {
+            Err(error) if !is_unread.get() => Err(error),
+            exported => Ok(Said { json: Json::Null, lines: Vec::new(), status: if exported.is_ok() { 0 } else { 2 } }),
+        };
+    };
+    // Only an earlier log may be replaced.
+    let mut destination = Destination::open(file, ends_in("csv") || ends_in("xes"))?;
+    let cases = export(store, run, format, &mut destination.writer, &|error| unwritable(file, &error))?;
+    destination.close()?;
+    let lines = vec![format!("wrote {cases} cases to {}", file.display())];
+    Ok(Said { json: json!({"run": run.id.as_str(), "file": file, "cases": cases}), lines, status: 0 })
+}
+
+fn one(error: Diagnostic) -> Errors {
+    vec![error]
+}
