@@ -118,3 +118,34 @@ test("any of ten thousand scenarios can be found, though only those in view are 
   await goTo(page, "Claim of 9876");
   await page.locator(".variables").getByText("9876").waitFor();
 });
+
+test("a simulation's report has its grade, heat maps that agree with its counts, charts and the trend", async (t) => {
+  const project = new Project(t, "examples/expenses");
+  project.write("short.sim.yaml", project.read("quarter.sim.yaml").replace("duration: 91d", "duration: 21d"));
+  const simulate = (...more) =>
+    JSON.parse(project.run("simulate", "short.sim.yaml", "--format", "json", ...more).stdout);
+  const run = simulate("--html", "first.html");
+  project.run("runs", "show", "--html", "again.html");
+  assert.equal(project.read("again.html"), project.read("first.html"));
+  simulate("--seed", "2", "--html", "report.html");
+  assert.equal(project.run("runs", "show", "--html", "short.sim.yaml").status, 2);
+
+  const page = await project.report();
+  assert.equal(await page.getByRole("img", { name: "Trend: grade" }).locator("rect").count(), 2);
+  await page.goto(page.url().replace("report.html", "first.html"));
+  const [{ started, ended }] = run.models;
+  assert.equal(await page.locator(".pill[data-on=submitted]").textContent(), String(started));
+  assert.equal(await page.locator(".listing > tbody > tr").count(), run.validations.length);
+  assert.equal(parseInt(await page.locator(".figure strong").first().textContent()), Math.floor(run.grade));
+  const bars = await page.getByRole("img", { name: "Cycle time of claim" }).locator("title").allTextContents();
+  assert.equal(
+    bars.reduce((sum, title) => sum + Number(title.split(": ")[1]), 0),
+    ended,
+  );
+  assert.equal(
+    await page.getByRole("img", { name: "Queues" }).locator("polyline").count(),
+    run.pools.filter((it) => it.busy).length,
+  );
+  await press(page, "Waiting time");
+  assert.match(await page.locator(".pill[data-on=review]").textContent(), /^[\d.]+ [hd]$/);
+});

@@ -6,9 +6,11 @@ mod feed;
 mod models;
 mod page;
 mod report;
+mod simulation;
 
 pub use detail::detail;
 pub use feed::{Feed, Finding, Sink};
 pub use models::model_id;
 pub use page::{Asset, head};
 pub use report::{HtmlReport, ReportFile};
+pub use simulation::simulation;

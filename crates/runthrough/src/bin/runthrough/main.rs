@@ -2,6 +2,7 @@
 
 mod check;
 mod destination;
+mod html;
 mod init;
 mod learn;
 mod live;

@@ -1,6 +1,7 @@
 //! `runthrough runs`.
 
 use crate::destination::{Destination, relative, unwritable};
+use crate::html::RunReport;
 use crate::output::{Format, Output, print_json, print_lines, stdout};
 use crate::progress;
 use runthrough::{Diagnostic, Project};
@@ -29,6 +30,9 @@ enum Command {
     Show {
         #[arg(default_value = "latest")]
         run: String,
+        /// Also write a report with heat maps and charts, as one HTML file that opens offline
+        #[arg(long, value_name = "FILE")]
+        html: Option<PathBuf>,
     },
     /// Apply a file's validations to a run, and add their results
     Validate { run: String, file: PathBuf },
@@ -94,8 +98,12 @@ fn carry_out(arguments: &Arguments, output: Output) -> Result<Said, Errors> {
             let runs: Vec<_> = store.runs().map_err(one)?.iter().map(Heading::from).collect();
             Said { json: json!({"runs": runs}), lines: painter.run_list(&runs), status: 0 }
         }
-        Command::Show { run } => {
-            let summary = summary(store, run)?;
+        Command::Show { run, html } => {
+            let run = store.run(run).map_err(one)?;
+            let summary = RunSummary::of(store, &run).map_err(one)?;
+            if let Some(path) = html {
+                RunReport::create(path).map_err(one)?.write(store, &run, &summary)?;
+            }
             Said { json: json!(summary), lines: painter.run_summary(&summary), status: 0 }
         }
         Command::Compare { first, second } => {

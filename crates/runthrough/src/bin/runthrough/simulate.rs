@@ -1,5 +1,6 @@
 //! `runthrough simulate`.
 
+use crate::html::RunReport;
 use crate::output::{Format, Output, print_json, print_lines};
 use crate::progress;
 use runthrough::{Diagnostic, LiveOptions, LogLevel, Project, Shard};
@@ -42,6 +43,9 @@ pub struct Arguments {
     /// By default the Git commit of the simulation's folder
     #[arg(long, value_name = "ID")]
     tests_commit: Option<String>,
+    /// Also write a report with heat maps and charts, as one HTML file that opens offline
+    #[arg(long, value_name = "FILE", conflicts_with = "generate")]
+    html: Option<PathBuf>,
     #[command(flatten)]
     live: Live,
 }
@@ -75,6 +79,10 @@ fn speed(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(arguments: &Arguments, output: Output) -> io::Result<u8> {
+    let report = match arguments.html.as_deref().map(RunReport::create).transpose() {
+        Ok(report) => report,
+        Err(error) => return output.give_up(&error),
+    };
     let Simulated { mut store, stream, run, warnings } = match simulate(arguments) {
         Ok(simulated) => simulated,
         Err(errors) => return output.give_up_on(&errors),
@@ -92,6 +100,9 @@ pub fn run(arguments: &Arguments, output: Output) -> io::Result<u8> {
         Ok(summary) => summary,
         Err(error) => return output.give_up(&error),
     };
+    if let Some(Err(errors)) = report.map(|report| report.write(&mut store, &run, &summary)) {
+        return output.give_up_on(&errors);
+    }
     match output.format {
         Format::Json => print_json(&json!(summary))?,
         Format::Text => print_lines(&painter.run_summary(&summary))?,
