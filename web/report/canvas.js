@@ -160,7 +160,11 @@ export class Canvas {
         if (warmth?.text) {
           const half = warmth.text.length * 3.3 + 6;
           const pill = s("rect", { x: -half, y: -9, width: 2 * half, height: 18, rx: 9 });
-          const place = { class: "pill", "data-on": id, transform: at(x + width / 2, y - 6) };
+          const place = {
+            class: "pill",
+            "data-on": id,
+            transform: inset > 2 ? at(x + width + half / 2, y + 4) : at(x + width / 2, y - 6),
+          };
           extras.push(s("g", place, s("g", {}, pill, s("text", { y: 4 }, warmth.text))));
         }
       }

@@ -81,7 +81,7 @@ function charts({ summary: { trend }, cycle_times: cycleTimes, step, queues, bus
       }),
     ),
     queues.length > 0 && chart(queues, { title: "Queues: tasks waiting", label: time }),
-    busy.length > 0 && chart(busy, { title: "Load: workers busy", label: time }),
+    busy.length > 0 && chart(busy, { title: "Load: tasks in hand", label: time }),
     byRun("Trend: grade", graded, "grade", 100),
     byRun("Trend: instances", trend, "instances"),
   ];
