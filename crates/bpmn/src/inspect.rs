@@ -23,8 +23,9 @@ impl State {
         ledger: &Ledger,
         now: Time,
         callee: &dyn Fn(runthrough_core::InstanceId) -> u128,
+        matters: &dyn Fn(&str) -> bool,
     ) -> u128 {
-        self.token_fingerprint(ROOT, ledger, now, callee)
+        self.token_fingerprint(ROOT, ledger, now, callee, matters)
     }
 
     fn token_fingerprint(
@@ -33,10 +34,12 @@ impl State {
         ledger: &Ledger,
         now: Time,
         callee: &dyn Fn(runthrough_core::InstanceId) -> u128,
+        matters: &dyn Fn(&str) -> bool,
     ) -> u128 {
         let token = &self.tokens[id];
-        let children =
-            Digest::unordered(self.children(id).map(|child| self.token_fingerprint(child, ledger, now, callee)));
+        let children = Digest::unordered(
+            self.children(id).map(|child| self.token_fingerprint(child, ledger, now, callee, matters)),
+        );
         let waits = token.waits.iter().filter_map(|serial| ledger.waits.get(*serial));
         let waits = Digest::unordered(waits.map(|wait| wait.fingerprint(now)));
         let is_in_use = |rare: &&Rare| id != ROOT || !rare.finished.is_empty();
@@ -45,7 +48,9 @@ impl State {
         });
         // The last end event is history until the instance has ended, and then part of its status.
         let number = token.number.filter(|_| id != ROOT);
-        let vars = [&token.own, &token.carried].map(|vars| vars.as_deref().filter(|vars| !vars.is_empty()));
+        let vars = [&token.own, &token.carried].map(|vars| {
+            Digest::unordered(vars.iter().flat_map(|vars| vars.iter()).filter(|it| matters(it.0)).map(Digest::of))
+        });
         Digest::of((token.node, token.phase, token.role, number, vars, children, waits, rare))
     }
 }

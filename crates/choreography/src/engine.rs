@@ -200,7 +200,10 @@ impl Engine for Monitors<'_> {
         Ok(datum.value())
     }
 
-    fn forking(&self) -> Option<&dyn Fork> {
+    fn forking<'s>(&self) -> Option<&(dyn Fork + 's)>
+    where
+        Self: 's,
+    {
         Some(self)
     }
 
@@ -210,7 +213,10 @@ impl Engine for Monitors<'_> {
 }
 
 impl Fork for Monitors<'_> {
-    fn fork(&self) -> Box<dyn Engine + Send + '_> {
+    fn fork<'s>(&self) -> Box<dyn Engine + Send + 's>
+    where
+        Self: 's,
+    {
         Box::new(self.clone())
     }
 

@@ -62,7 +62,15 @@ pub trait Engine {
     /// Frees an ended instance and those that it called. Nothing may ask about them afterwards.
     fn forget(&mut self, _root: InstanceId) {}
 
-    fn forking(&self) -> Option<&dyn Fork> {
+    fn forking<'s>(&self) -> Option<&(dyn Fork + 's)>
+    where
+        Self: 's,
+    {
+        None
+    }
+
+    /// The first use turns it on.
+    fn probing(&mut self) -> Option<&mut crate::Probe> {
         None
     }
 
@@ -86,10 +94,17 @@ pub enum Outcome {
 
 pub trait Fork {
     /// An independent engine in the same state.
-    fn fork(&self) -> Box<dyn Engine + Send + '_>;
+    fn fork<'s>(&self) -> Box<dyn Engine + Send + 's>
+    where
+        Self: 's;
 
     /// Equal for states that behave alike: ids, history and the absolute time are left out.
     fn fingerprint(&self) -> u128;
+
+    /// The same, but it may leave out the variables that do not matter.
+    fn fingerprint_of(&self, _matters: &dyn Fn(&str) -> bool) -> u128 {
+        self.fingerprint()
+    }
 }
 
 /// A virtual clock.

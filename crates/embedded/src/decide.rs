@@ -99,8 +99,8 @@ impl Context for Input<'_, '_> {
     }
 
     fn lookup(&mut self, name: &str) -> Step<Option<Value>> {
-        match self.vars.get(name) {
-            Some(value) => Ok(Some(value.clone())),
+        match self.read(name, self.vars.get(name).cloned()) {
+            Some(value) => Ok(Some(value)),
             None => self.global(name),
         }
     }

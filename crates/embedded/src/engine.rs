@@ -14,7 +14,7 @@ impl Engine for World<'_> {
         if self.ambient.paused.is_some() {
             return self.apply_paused(command, trace);
         }
-        self.ambient.steps = 0;
+        self.ambient.begin_counting();
         self.ambient.actor.clone_from(&command.actor);
         let data = &command.data;
         let begun = match &command.verb {
@@ -93,8 +93,15 @@ impl Engine for World<'_> {
         self.evict(root);
     }
 
-    fn forking(&self) -> Option<&dyn Fork> {
+    fn forking<'s>(&self) -> Option<&(dyn Fork + 's)>
+    where
+        Self: 's,
+    {
         Some(self)
+    }
+
+    fn probing(&mut self) -> Option<&mut runthrough_core::Probe> {
+        Some(self.ambient.probe.get_or_insert_default())
     }
 
     fn clock(&self) -> Option<&dyn Clock> {

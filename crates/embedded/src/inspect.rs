@@ -37,21 +37,28 @@ impl World<'_> {
     }
 
     /// A running callee counts where its caller waits for it; an ended one is history.
-    fn instance_fingerprint(&self, id: InstanceId) -> u128 {
-        let callee = |id| self.instance_fingerprint(id);
-        self.get(id).map_or(0, |instance| instance.fingerprint(self.models, self.ambient.now, &callee))
+    fn instance_fingerprint(&self, id: InstanceId, matters: &dyn Fn(&str) -> bool) -> u128 {
+        let callee = |id| self.instance_fingerprint(id, matters);
+        self.get(id).map_or(0, |instance| instance.fingerprint(self.models, self.ambient.now, &callee, matters))
     }
 }
 
 impl Fork for World<'_> {
-    fn fork(&self) -> Box<dyn Engine + Send + '_> {
+    fn fork<'s>(&self) -> Box<dyn Engine + Send + 's>
+    where
+        Self: 's,
+    {
         Box::new(self.clone())
     }
 
     fn fingerprint(&self) -> u128 {
+        self.fingerprint_of(&|_| true)
+    }
+
+    fn fingerprint_of(&self, matters: &dyn Fn(&str) -> bool) -> u128 {
         let instances = (0..).map(InstanceId).zip(&self.instances);
         let roots = instances.filter(|(_, instance)| instance.as_ref().is_some_and(|it| it.ledger.caller.is_none()));
-        let instances = Digest::unordered(roots.map(|(id, _)| self.instance_fingerprint(id)));
+        let instances = Digest::unordered(roots.map(|(id, _)| self.instance_fingerprint(id, matters)));
         let turns = self.ambient.turns.iter().enumerate().filter(|(_, turn)| **turn > 0);
         let paused = self.ambient.paused.map(|paused| paused.stop);
         Digest::of((

@@ -182,9 +182,15 @@ impl Instance {
         }
     }
 
-    pub fn fingerprint(&self, models: &Embedded, now: Time, callee: &dyn Fn(InstanceId) -> u128) -> u128 {
+    pub fn fingerprint(
+        &self,
+        models: &Embedded,
+        now: Time,
+        callee: &dyn Fn(InstanceId) -> u128,
+        matters: &dyn Fn(&str) -> bool,
+    ) -> u128 {
         let body = match (self.model(models), &self.body) {
-            (_, Body::Process(state)) => state.fingerprint(&self.ledger, now, callee),
+            (_, Body::Process(state)) => state.fingerprint(&self.ledger, now, callee, matters),
             (Some(Model::Case(case)), Body::Case(state)) => state.fingerprint(case, &self.ledger, now, callee),
             _ => return 0,
         };

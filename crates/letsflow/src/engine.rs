@@ -299,7 +299,10 @@ impl Engine for Machines<'_> {
         timer.map(|(due, _)| self.timers.remove(&(due, root)));
     }
 
-    fn forking(&self) -> Option<&dyn Fork> {
+    fn forking<'s>(&self) -> Option<&(dyn Fork + 's)>
+    where
+        Self: 's,
+    {
         Some(self)
     }
 
@@ -309,7 +312,10 @@ impl Engine for Machines<'_> {
 }
 
 impl Fork for Machines<'_> {
-    fn fork(&self) -> Box<dyn Engine + Send + '_> {
+    fn fork<'s>(&self) -> Box<dyn Engine + Send + 's>
+    where
+        Self: 's,
+    {
         Box::new(self.clone())
     }
 

@@ -298,7 +298,10 @@ impl Engine for Stage<'_> {
     }
 
     /// An implementation cannot be copied. Until one has been called on, a fork is the model alone, as exploring needs it.
-    fn forking(&self) -> Option<&dyn Fork> {
+    fn forking<'s>(&self) -> Option<&(dyn Fork + 's)>
+    where
+        Self: 's,
+    {
         self.scripted.forking().filter(|_| self.players.iter().all(|player| !player.is_used))
     }
 

@@ -3,8 +3,8 @@
 use crate::{Caller, Ledger, Raised, Step, Thrown};
 use runthrough_core::limits::Limit;
 use runthrough_core::{
-    Detail, Event, Fault, FaultKind, InstanceId, Luck, ModelId, ModelKind, Name, NodeId, Paused, ScopeId, Setup, Stop,
-    Time, Value, Vars, What,
+    Detail, Event, Fault, FaultKind, InstanceId, Luck, ModelId, ModelKind, Name, NodeId, Observed, Paused, Probe,
+    ScopeId, Setup, Stop, Time, Value, Vars, What,
 };
 use runthrough_dmn::Decisions;
 use rustc_hash::FxHashMap;
@@ -34,6 +34,8 @@ pub struct Ambient {
     pub seed: u64,
     /// There in a simulation.
     pub seeds: Option<Box<Seeds>>,
+    /// There in an exploration.
+    pub probe: Option<Box<Probe>>,
 }
 
 /// What makes an instance's draws independent of all other instances.
@@ -59,12 +61,19 @@ impl Ambient {
             blamed: None,
             seed: 0,
             seeds: None,
+            probe: None,
         }
     }
 
     pub fn next_instance(&mut self) -> InstanceId {
         self.instances += 1;
         InstanceId(self.instances - 1)
+    }
+
+    #[inline]
+    pub fn begin_counting(&mut self) {
+        let most = self.probe.as_ref().and_then(|probe| probe.most_steps);
+        self.steps = most.map_or(0, |most| STEPS.get().saturating_sub(most));
     }
 
     /// Counts a step, so that a model that never waits is stopped.
@@ -130,6 +139,13 @@ impl Host<'_> {
         if self.setup.detail >= Detail::Full {
             let scope = ScopeId { instance: self.instance, index: scope };
             self.emit(What::Wrote(scope, Box::new((name.clone(), value.clone()))));
+        }
+    }
+
+    #[inline]
+    pub fn observe(&mut self, what: impl FnOnce() -> Observed) {
+        if let Some(probe) = &mut self.ambient.probe {
+            probe.observed.push(what());
         }
     }
 

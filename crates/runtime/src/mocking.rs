@@ -41,6 +41,9 @@ pub struct TurnId {
     seed: Option<u64>,
 }
 
+/// In the place of a mock's position: the turn is one of the probe's cues.
+const CUED: u32 = u32::MAX;
+
 impl<'h> Host<'h> {
     /// The position of the mock that stands for this code.
     #[inline]
@@ -54,13 +57,23 @@ impl<'h> Host<'h> {
     }
 
     pub fn turn(&self, id: TurnId) -> Cow<'h, Turn> {
+        if let Some(Answered::Mock(turn)) = (id.mock == CUED).then(|| self.cue(id.turn as usize)).flatten() {
+            return Cow::Owned(turn);
+        }
         let turn = &self.setup.mocks.tasks[id.mock as usize][id.turn as usize];
         id.seed.map_or(Cow::Borrowed(turn), |seed| Cow::Owned(turn.drawn(seed)))
+    }
+
+    fn cue(&self, position: usize) -> Option<Answered> {
+        Some(self.ambient.probe.as_ref()?.cues.get(position)?.answer.clone())
     }
 
     /// Calls a mock on behalf of code that sees these variables.
     pub fn consult(&mut self, mock: usize, binding: &Binding, vars: Vars) -> Step<TurnId> {
         let (key, turns) = self.setup.mocks.tasks.get_index(mock).expect("a position that `mock_of` gave");
+        if let Some(cue) = self.ambient.probe.as_mut().and_then(|probe| probe.call(key, false)) {
+            return Ok(TurnId { mock: CUED, turn: cue as u32, seed: None });
+        }
         let now = self.ambient.now;
         let turn = if turns.iter().any(|turn| !turn.when.is_empty()) {
             let fits = |turn: &Turn| turn.when.iter().all(|(name, matcher)| matcher.matches(vars.get(name), now));
@@ -106,6 +119,10 @@ impl<'h> Host<'h> {
             let turn = self.consult(any, &Binding { keys: vec![key.into()], foreign: None }, vars)?;
             return Ok(BeanReply::Mock(self.turn(turn)));
         };
+        let cue = self.ambient.probe.as_mut().and_then(|probe| probe.call(key, true));
+        if let Some(Answered::Bean(result)) = cue.and_then(|cue| self.cue(cue)) {
+            return Ok(BeanReply::Result(Cow::Owned(result)));
+        }
         let now = self.ambient.now;
         let turn = if turns.iter().any(|turn| turn.args.is_some()) {
             let fits = |matchers: &Vec<runthrough_core::Matcher>| {

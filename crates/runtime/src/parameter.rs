@@ -1,6 +1,6 @@
 //! The variables that pass between a caller and what it calls: `in` and `out`.
 
-use crate::{Context, Expr, Reading, Step, attribute, exception, is_set, to_text};
+use crate::{Context, Expr, Reading, Step, VariableScope, attribute, exception, is_set, to_text};
 use runthrough_core::{Dialect, Name, Value, Vars};
 use runthrough_source::xml::Node;
 
@@ -67,6 +67,14 @@ impl Parameter {
             Source::Variable(variable) => variable == name,
             Source::Expression(expression) => expression.mentions(name),
         }
+    }
+
+    /// [`pass`](Self::pass), with a word to the probe on what is read.
+    pub fn pass_in<'h>(&self, vars: &Vars, scope: &mut impl VariableScope<'h>) -> Step<Vars> {
+        if let (Source::Variable(name), true) = (&self.source, scope.host().ambient.probe.is_some()) {
+            scope.read(name, vars.get(name).cloned());
+        }
+        self.pass(vars, scope)
     }
 
     /// What passes, given the variables and the context of the side that gives.

@@ -1,7 +1,7 @@
 //! The methods for variables that `execution`, `task` and their kin have in common.
 
 use crate::{Context, Host, Step, exception, to_text};
-use runthrough_core::{Dialect, Fault, FaultKind, Lent, ModelId, Name, Value, Vars, What};
+use runthrough_core::{Dialect, Fault, FaultKind, Lent, ModelId, Name, NodeId, Observed, Value, Vars, What};
 use runthrough_dmn::Decided;
 use runthrough_java::Thrown;
 
@@ -28,6 +28,21 @@ pub trait VariableScope<'h>: Context + Sized {
     fn set(&mut self, object: Lent, name: Name, value: Value, placement: Placement) -> Step;
 
     fn remove(&mut self, object: Lent, name: &str, placement: Placement) -> Step;
+
+    /// The node whose code runs, where that is known.
+    fn node(&self) -> Option<NodeId> {
+        None
+    }
+
+    /// Passes on what was found under this name, and tells the probe.
+    #[inline]
+    fn read(&mut self, name: &str, value: Option<Value>) -> Option<Value> {
+        if self.host().ambient.probe.is_some() {
+            let read = Observed::Read { name: name.into(), at: self.node(), is_set: value.is_some() };
+            self.host().observe(|| read);
+        }
+        value
+    }
 
     /// Serves as [`Context::mocked`].
     fn ask_bean(&mut self, key: &str, args: &[Value], used: bool) -> Step<Option<Value>> {
@@ -58,11 +73,17 @@ pub trait VariableScope<'h>: Context + Sized {
         let done = |step: Step| step.map(|()| Value::Null);
         Some(match (stem, args) {
             ("getVariable" | "setVariable", [Value::Null, ..]) => exception("variableName is null"),
-            ("getVariable", [name] | [name, _]) => Ok(self.get(object, &to_text(name), local).unwrap_or_default()),
+            ("getVariable", [name] | [name, _]) => {
+                let name = to_text(name);
+                Ok(self.read(&name, self.get(object, &name, local)).unwrap_or_default())
+            }
             ("getTransientVariable", [name]) if flowable => {
                 Ok(self.get(object, &to_text(name), local).unwrap_or_default())
             }
-            ("hasVariable", [name]) => Ok(self.get(object, &to_text(name), local).is_some().into()),
+            ("hasVariable", [name]) => {
+                let name = to_text(name);
+                Ok(self.read(&name, self.get(object, &name, local)).is_some().into())
+            }
             ("setVariable", [name, value] | [name, value, Value::Bool(_)]) => {
                 done(self.set(object, to_text(name), value.clone(), placement))
             }

@@ -89,7 +89,7 @@ impl<'r> Run<'r> {
             return Ok(());
         }
         for parameter in &call.outputs {
-            let vars = parameter.pass(&callee.vars, &mut self.seen(token).inside(callee))?;
+            let vars = parameter.pass_in(&callee.vars, &mut self.seen(token).inside(callee))?;
             let placement =
                 Placement { local: parameter.local || call.outputs_are_local, transient: parameter.transient };
             let keeps_counters = self.process.dialect != Dialect::Camunda7 || parameter.local;

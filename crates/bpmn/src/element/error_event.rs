@@ -3,8 +3,8 @@
 use crate::model::{Catcher, Element, Node, Process, Trigger};
 use crate::run::{Run, Stage};
 use crate::state::{Phase, ROOT, Role, State, TokenId};
-use runthrough_core::{Dialect, Exit, Name, Value, Vars};
-use runthrough_runtime::{Notice, Placement, Raised, RaisedKind, Step, Thrown, exception};
+use runthrough_core::{Dialect, Exit, Name, Observed, Value, Vars};
+use runthrough_runtime::{Notice, Placement, Raised, RaisedKind, Step, Thrown, VariableScope, exception};
 
 /// A boundary event of this token, or the start event of an event sub-process in it.
 #[derive(Debug, Clone, Copy)]
@@ -129,6 +129,9 @@ impl Run<'_> {
             return Ok(());
         }
         let code = raised.code.as_deref().unwrap_or_default();
+        if let Some(at) = self.seen(token).node() {
+            self.host.observe(|| Observed::Uncaught(at, code.into()));
+        }
         match self.process.dialect {
             _ if self.process.rules.uncaught_error_ends_token => self.end_at_error(token),
             Dialect::Flowable => exception(format!(

@@ -57,8 +57,9 @@ impl<'r> Run<'r> {
         let mut value = collection.evaluate(&mut self.seen(body))?;
         let names_variable = collection.literal().is_some() || self.process.rules.loop_body_has_listeners;
         if let (Value::Text(name), true) = (&value, names_variable) {
-            value = match self.state.variable(body, name.trim()) {
-                Some(value) => value.clone(),
+            let found = self.state.variable(body, name.trim()).cloned();
+            value = match runthrough_runtime::VariableScope::read(&mut self.seen(body), name.trim(), found) {
+                Some(value) => value,
                 None if self.process.rules.depth_first => {
                     return exception(format!("Variable '{name}' is not of the expected type 'Collection'."));
                 }

@@ -3,7 +3,7 @@
 use crate::model::{Element, Flow, Gateway, Node};
 use crate::run::{Flows, Run};
 use crate::state::{Role, TokenId};
-use runthrough_core::{Dialect, What};
+use runthrough_core::{Dialect, Observed, What};
 use runthrough_runtime::{Step, exception};
 
 impl Run<'_> {
@@ -51,7 +51,12 @@ impl Run<'_> {
             self.explain(token, &flows, reasons);
         }
         let is_dead_end = node.outgoing.is_empty() && !(decides && self.process.dialect == Dialect::Camunda7);
-        if flows.is_empty() && !is_dead_end { exception(stuck(node, self.process.dialect)) } else { Ok(flows) }
+        if flows.is_empty() && !is_dead_end {
+            let at = self.process.node_id(self.token(token).node);
+            self.host.observe(|| Observed::NoFlow(at));
+            return exception(stuck(node, self.process.dialect));
+        }
+        Ok(flows)
     }
 
     fn reason(&self, token: TokenId, flow: &Flow, holds: bool) -> String {

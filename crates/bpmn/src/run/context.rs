@@ -118,6 +118,11 @@ impl<'r> VariableScope<'r> for Seen<'_, 'r> {
         &mut self.run.host
     }
 
+    fn node(&self) -> Option<runthrough_core::NodeId> {
+        let (process, node) = (self.run.process, self.run.state.tokens.get(self.token)?.node);
+        (node != process.root()).then(|| process.node_id(node))
+    }
+
     fn visible(&self) -> Vars {
         self.all(self.nearest(), false)
     }
@@ -195,7 +200,7 @@ impl Context for Seen<'_, '_> {
         if let Some(kind) = kind {
             return Ok(Some(Value::Lent(Lent { kind, id: self.token })));
         }
-        match self.get(self.nearest(), name, self.is_isolated) {
+        match self.read(name, self.get(self.nearest(), name, self.is_isolated)) {
             Some(value) => Ok(Some(value)),
             None => self.global(name),
         }

@@ -87,7 +87,7 @@ impl Run<'_> {
     pub(crate) fn pass_from(&mut self, token: TokenId, parameters: &[Parameter], source: Vars) -> Step<Vars> {
         let mut passed = Vars::new();
         for parameter in parameters {
-            let vars = parameter.pass(&source, &mut self.seen(token).only(&mut source.clone()))?;
+            let vars = parameter.pass_in(&source, &mut self.seen(token).only(&mut source.clone()))?;
             for (name, value) in vars.iter() {
                 match parameter.transient {
                     true => self.place(token, name.clone(), value.clone(), Placement { local: false, transient: true }),
@@ -105,9 +105,9 @@ impl Run<'_> {
         for parameter in parameters {
             passed.merge(&if parameter.local {
                 let locals = self.state.locals(self.home_of_locals(token).0);
-                parameter.pass(&locals, &mut self.seen(token).only(&mut locals.clone()))?
+                parameter.pass_in(&locals, &mut self.seen(token).only(&mut locals.clone()))?
             } else {
-                parameter.pass(&visible, &mut self.seen(token))?
+                parameter.pass_in(&visible, &mut self.seen(token))?
             });
         }
         Ok(passed)

@@ -179,7 +179,7 @@ impl Context for Seen<'_, '_> {
             }
             (None, None) => {
                 self.run.fleeting().has_loaded_variables = true;
-                self.get(self.nearest(), name, false)
+                self.read(name, self.get(self.nearest(), name, false))
             }
         };
         if value.is_some() { Ok(value) } else { self.global(name) }

@@ -96,7 +96,7 @@ impl Run<'_> {
         let visible = if parameters.is_empty() { Vars::new() } else { self.state.visible(id) };
         for parameter in parameters {
             let locals = parameter.local.then(|| self.state.locals(id));
-            passed.merge(&parameter.pass(locals.as_ref().unwrap_or(&visible), &mut self.seen(id))?);
+            passed.merge(&parameter.pass_in(locals.as_ref().unwrap_or(&visible), &mut self.seen(id))?);
         }
         Ok(passed)
     }
@@ -105,7 +105,7 @@ impl Run<'_> {
     pub(crate) fn pass_in(&mut self, id: Id, parameters: &[Parameter], source: &Callee) -> Step<Vars> {
         let mut passed = Vars::new();
         for parameter in parameters {
-            for (name, value) in parameter.pass(&source.vars, &mut self.seen(id).inside(source))?.iter() {
+            for (name, value) in parameter.pass_in(&source.vars, &mut self.seen(id).inside(source))?.iter() {
                 match parameter.transient {
                     true => self.place(id, name.clone(), value.clone(), Placement { local: false, transient: true }),
                     false => _ = passed.insert(name.clone(), value.clone()),
