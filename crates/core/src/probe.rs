@@ -10,13 +10,15 @@ pub struct Probe {
     pub observed: Vec<Observed>,
     /// How many steps a command may take, where that is to be less than the engine's limit.
     pub most_steps: Option<u64>,
+    /// How many of the observed are of transactions that are over.
+    pub closed: usize,
 }
 
 /// The answer to one call, in the place of the one that the mock or bean has.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Cue {
     pub key: Name,
-    /// How many calls of this key are among the observed before it.
+    /// How many calls of this key come before it and stand.
     pub call: u32,
     pub answer: Answered,
 }
@@ -37,16 +39,35 @@ pub enum Observed {
     NoFlow(NodeId),
     /// Nothing caught the error with this code.
     Uncaught(NodeId, Name),
+    /// All from this position on was undone. A job that is tried again gets the same cues.
+    RolledBack(usize),
 }
 
 impl Probe {
+    pub fn close_transaction(&mut self, stands: bool) {
+        self.observed.extend((!stands).then_some(Observed::RolledBack(self.closed)));
+        self.closed = self.observed.len();
+    }
+
+    /// Gives what was observed, and makes it ready for the next step.
+    pub fn take(&mut self) -> Vec<Observed> {
+        (self.cues, self.closed) = (Vec::new(), 0);
+        std::mem::take(&mut self.observed)
+    }
+
     /// Notes a call, and gives the position of its cue, if it has one.
     pub fn call(&mut self, key: &Name, is_bean: bool) -> Option<usize> {
-        let next = |observed: &Observed| match observed {
-            Observed::Called { key: other, call, is_bean: bean } if (other, *bean) == (key, is_bean) => Some(call + 1),
-            _ => None,
+        let mut end = self.observed.len();
+        let call = loop {
+            match self.observed[..end].last() {
+                None => break 0,
+                Some(Observed::Called { key: other, call, is_bean: bean }) if (other, *bean) == (key, is_bean) => {
+                    break call + 1;
+                }
+                Some(Observed::RolledBack(from)) => end = *from,
+                Some(_) => end -= 1,
+            }
         };
-        let call = self.observed.iter().rev().find_map(next).unwrap_or(0);
         self.observed.push(Observed::Called { key: key.clone(), call, is_bean });
         let fits = |cue: &Cue| (&cue.key, cue.call, matches!(cue.answer, Answered::Bean(_))) == (key, call, is_bean);
         self.cues.iter().position(fits)

@@ -133,6 +133,7 @@ impl World<'_> {
     }
 
     pub fn commit(&mut self, trace: Trace<'_>) {
+        self.ambient.probe.iter_mut().for_each(|probe| probe.close_transaction(true));
         self.job = None;
         let Some(&(first, _)) = self.journal.first() else { return };
         let (time, tells_offers) = (self.ambient.now, self.setup.detail >= Detail::Full);
@@ -166,6 +167,7 @@ impl World<'_> {
     }
 
     pub fn roll_back(&mut self, trace: Trace<'_>) {
+        self.ambient.probe.iter_mut().for_each(|probe| probe.close_transaction(false));
         self.agenda.clear();
         self.ambient.paused = None;
         let Some(&(first, _)) = self.journal.first() else { return };

@@ -4,13 +4,12 @@ use crate::find::{read_suite, tidy};
 use crate::inventory::{Inventory, named_models};
 use crate::{CONFIG_FILE, ModelFiles, ModelSet, Project, parallel};
 use runthrough_core::{ModelId, ModelKind, Name};
-use runthrough_explore::{Clues, Ending, first_walk, scalar, suite_body};
-use runthrough_scenario::{Names, Record, Runner, read_tree, resolve};
-use runthrough_source::{Diagnostic, SourceFile, yaml};
+use runthrough_explore::{Explorer, Scenario, Settings, scalar};
+use runthrough_scenario::Coverage;
+use runthrough_source::Diagnostic;
 use rustc_hash::FxHashSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 const SCHEMA_FILE: &str = "runthrough.schema.json";
 
@@ -49,9 +48,9 @@ pub struct FirstSuite {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Reach {
-    /// Its scenario passes, and runs to an end.
+    /// Its scenarios pass, and one runs to an end.
     End,
-    /// Its scenario passes, but leaves out the start or the end for this reason.
+    /// Its scenarios pass, but each leaves out the start or the end for this reason.
     Partway(String),
     /// No scenario that passes was found; the one written is skipped, for this reason.
     Nowhere(String),
@@ -101,7 +100,10 @@ impl Project {
 
     /// A file with those that it calls, as far as they can be found and run together with it.
     pub(crate) fn with_callees(&self, path: PathBuf, inventory: &Inventory) -> (Vec<PathBuf>, ModelSet) {
-        let mut paths = vec![path];
+        self.with_all_callees(vec![path], inventory)
+    }
+
+    pub(crate) fn with_all_callees(&self, mut paths: Vec<PathBuf>, inventory: &Inventory) -> (Vec<PathBuf>, ModelSet) {
         let mut set = self.load(ModelFiles::read(&paths), None);
         let mut offered = FxHashSet::from_iter(paths.clone());
         while let Some(callee) = inventory.missing_from(&set, &paths[0]).find(|callee| offered.insert(callee.clone())) {
@@ -156,20 +158,9 @@ impl Project {
         if subject.is_kept {
             return Ok(suite(Reach::Kept));
         }
-        let clues = Clues::gather(set.catalog(), set.files.models.iter().chain(&set.files.scripts));
-        let walk = first_walk(set.platform(), &clues, *model);
+        let (body, reach) = first_scenarios(set, *model, usize::MAX);
         let name = outline.label.as_deref().map(|it| it.split_whitespace().collect::<Vec<_>>().join(" "));
         let name = scalar(name.as_deref().filter(|name| !name.is_empty()).unwrap_or(&outline.key));
-        let body = suite_body(set.catalog(), &walk, None);
-        let reach = match (&walk.ending, replay(file, &body, set)) {
-            (Ending::Stuck(obstacle, _), Ok(())) if !walk.moves.is_empty() => Reach::Partway(obstacle.reason.clone()),
-            (Ending::Stuck(obstacle, _), _) => Reach::Nowhere(obstacle.reason.clone()),
-            (_, Ok(())) if walk.begins_at().is_some() => Reach::Partway("no way from the start was found".into()),
-            (_, Ok(())) => Reach::End,
-            (_, Err(reason)) => Reach::Nowhere(reason),
-        };
-        let body =
-            if let Reach::Nowhere(reason) = &reach { suite_body(set.catalog(), &walk, Some(reason)) } else { body };
         let models: String = paths.iter().map(|path| format!("  - {}\n", scalar(&relative(file, path)))).collect();
         let schema = relative(file, &self.root.join(SCHEMA_FILE));
         let text = format!("# yaml-language-server: $schema={schema}\nname: {name}\nmodels:\n{models}\n{body}");
@@ -177,18 +168,21 @@ impl Project {
     }
 }
 
-/// Runs a suite's text as `runthrough test` would, so that only what has passed is said to.
-fn replay(file: &Path, text: &str, set: &ModelSet) -> Result<(), String> {
-    let tree = yaml::parse(&SourceFile::new(file, text)).map_err(|error| error.message)?;
-    let first = |errors: Vec<Diagnostic>| errors.into_iter().next().map(|error| error.message);
-    let mut suite = read_tree(file, &tree).map_err(|errors| first(errors).unwrap_or_default())?;
-    first(resolve(&mut suite, &Names::new(set.catalog(), &|word| set.mentions(word)))).map_or(Ok(()), Err)?;
-    let (runner, mut record) =
-        (Runner { platform: set.platform(), users: &suite.users, patience: Duration::ZERO }, Record::default());
-    match suite.scenarios.iter().all(|scenario| runner.run(scenario, 0, &mut record)) {
-        true => Ok(()),
-        false => Err(record.account.failures.swap_remove(0).message),
+/// The body of a suite with at most so many of the scenarios that cover a model.
+pub(crate) fn first_scenarios(set: &ModelSet, model: ModelId, most: usize) -> (String, Reach) {
+    let explorer = Explorer::new(set.platform(), set.files.models.iter().chain(&set.files.scripts), &[]);
+    let settings = Settings { seeks_defects: false, ..Settings::default() };
+    let mut found = explorer.explore(&[model], &Coverage::default(), &settings);
+    let hindrance = found.searches.pop().and_then(|search| search.hindrance);
+    if !found.scenarios.is_empty() {
+        return (explorer.suite_body(found.scenarios.iter().take(most)), hindrance.map_or(Reach::End, Reach::Partway));
     }
+    let reason = hindrance.or(found.missed.pop().map(|it| it.reason)).unwrap_or_else(|| "no scenario passed".into());
+    let outline = &set.catalog()[model];
+    let verb = if outline.kind == ModelKind::Decision { "decide" } else { "start" };
+    let steps = vec![([(verb, outline.key.clone().into())].into_iter().collect(), String::new())];
+    let skipped = Scenario { name: "Starts".into(), skip: Some(reason.clone()), steps, ..Scenario::default() };
+    (explorer.suite_body([&skipped]), Reach::Nowhere(reason))
 }
 
 /// A model's key as the beginning of a file's name.

@@ -1,9 +1,8 @@
 //! The text of a new suite for one model, for an editor to begin with.
 
 use crate::Project;
-use crate::init::{relative, stem, suite_folder};
-use runthrough_core::ModelKind;
-use runthrough_explore::{Clues, first_walk, scalar, suite_body};
+use crate::init::{first_scenarios, relative, stem, suite_folder};
+use runthrough_explore::scalar;
 use runthrough_source::Diagnostic;
 use std::path::{Path, PathBuf};
 
@@ -15,15 +14,7 @@ impl Project {
         let (model, outline) = set.catalog().iter().find(|(_, outline)| outline.key == key).ok_or_else(|| {
             Diagnostic::error(path, format!("the file does not define `{key}`")).remedy("choose another model")
         })?;
-        let body = match outline.kind {
-            ModelKind::Choreography | ModelKind::StateMachine => {
-                format!("scenarios:\n  - name: Starts\n    steps:\n      - start: {}\n", scalar(key))
-            }
-            _ => {
-                let clues = Clues::gather(set.catalog(), set.files.models.iter().chain(&set.files.scripts));
-                suite_body(set.catalog(), &first_walk(set.platform(), &clues, model), None)
-            }
-        };
+        let (body, _) = first_scenarios(&set, model, 1);
         let folder = Some(suite_folder(path)).filter(|it| it.is_dir()).unwrap_or_else(|| path.with_file_name(""));
         let suffixes = [String::new()].into_iter().chain((2u32..).map(|number| format!("-{number}")));
         let mut files = suffixes.map(|suffix| folder.join(format!("{}{suffix}.test.yaml", stem(key))));

@@ -21,7 +21,7 @@
 //! ```
 
 pub use runthrough_core as engine;
-pub use runthrough_html::HtmlReport;
+pub use runthrough_html::{Finding, HtmlReport};
 pub use runthrough_project::{
     Checked, Config, LiveOptions, LogLevel, ModelSet, Project, Selection, Shard, TestOptions,
 };

@@ -1,264 +1,262 @@
 //! What the models' text says about the data that they read.
 
 mod code;
+mod machine;
+mod model;
+mod table;
 mod tokens;
 mod unknown;
 
-pub(crate) use unknown::{Choices, UnknownId};
+pub(crate) use machine::Responses;
+pub(crate) use table::Table;
+pub(crate) use unknown::{Basis, Candidate, Choices, Form, UnknownId, choice, choose};
 
-use code::Scanner;
+use crate::shape::Document;
+use fixedbitset::FixedBitSet;
 use indexmap::IndexMap;
-use runthrough_core::{Catalog, CodeKind, Name, Time, Value};
+use runthrough_core::{Catalog, CodeKind, Name, NodeId, Value};
 use runthrough_source::SourceFile;
-use runthrough_source::xml::{self, Node};
-use rustc_hash::{FxHashMap, FxHashSet};
-use tokens::{Token, tokens};
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 use unknown::Unknown;
 
-/// A variable or a bean, by its position among all of them.
-pub(crate) type Root = usize;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Role {
-    Variable,
-    /// Its name is a key of `beans`.
-    Bean,
-    /// A mapping copies it to this variable, so it must look like that one.
-    SourceOf(Root),
+#[derive(Debug, Default)]
+pub(crate) struct Clues {
+    unknowns: Vec<Unknown>,
+    variables: FxHashMap<Name, Variable>,
+    /// By their keys in `beans`.
+    pub beans: IndexMap<Name, UnknownId>,
+    notes: FxHashMap<NodeId, Note>,
+    /// What belongs to no node of a process: decisions, cases, script files and properties.
+    pub anywhere: Note,
+    /// A value, one that is made from it, and whether that is a copy.
+    links: Vec<(UnknownId, UnknownId, bool)>,
+    phrases: Vec<String>,
+    pub tables: Vec<Table>,
+    pub responses: Responses,
+    /// A name such as `response` that several activities give, each with a content of its own.
+    pub results: FxHashMap<(NodeId, Name), UnknownId>,
+    /// Scripts that set their variables through the application's functions, and so need a mock to have any effect.
+    pub hollow: Vec<NodeId>,
+    /// The classes whose values the models work out, so that their candidates say little.
+    pub computed: FixedBitSet,
+    /// The classes that have more than one telling value.
+    pub branching: FixedBitSet,
+    /// The classes that the user's properties look at.
+    pub watched: FixedBitSet,
+    /// Some code takes all variables at once.
+    pub reads_all: bool,
+    pub needs_initiator: bool,
+    pub needs_business_key: bool,
 }
 
-#[derive(Debug, Default)]
-pub struct Clues {
-    unknowns: Vec<Unknown>,
-    roots: IndexMap<(Name, Role), UnknownId>,
-    bean_keys: FxHashSet<Name>,
-    /// The element variables of multi-instance activities, each with its collection.
-    elements: FxHashMap<Name, (Root, UnknownId)>,
-    /// What each node or flow reads, by its id. A node also has what its flows and boundary events read.
-    read_at: FxHashMap<Name, Vec<Root>>,
-    /// What decisions, and models as a whole, read.
-    read_anywhere: Vec<Root>,
-    /// The models look at who started an instance.
-    pub(crate) needs_initiator: bool,
-    pub(crate) needs_business_key: bool,
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Variable {
+    pub unknown: UnknownId,
+    /// Only the model gives it a value, as to the element of a loop.
+    pub is_internal: bool,
+    /// A mapping copies something into it.
+    pub is_copy: bool,
+    /// The nodes that set it for the instance, without reading it.
+    pub setters: Vec<NodeId>,
+}
+
+/// What one node does with data, together with the flows that leave it and the events on its border.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Note {
+    /// The unknowns that it looks at, and those that it only passes on.
+    pub reads: FixedBitSet,
+    pub copies: FixedBitSet,
+    /// By their classes: what its conditions read, all that its text names, and what it may set.
+    pub tests: FixedBitSet,
+    pub mentions: FixedBitSet,
+    pub writes: FixedBitSet,
+    /// The variables of its form, if it declares one.
+    pub form: Vec<Name>,
+    /// The values that its conditions name.
+    pub constants: Vec<Value>,
+    /// One of its conditions does more than compare variables with constants.
+    pub is_opaque: bool,
 }
 
 impl Clues {
-    /// `files` are those behind the catalog, with the scripts that they use.
-    pub fn gather<'f>(catalog: &Catalog, files: impl IntoIterator<Item = &'f SourceFile>) -> Clues {
+    /// `others` are scripts and state machines. Also gives the variables that each of `properties` names.
+    pub fn gather(
+        catalog: &Catalog,
+        documents: &[Document<'_>],
+        others: &[&SourceFile],
+        properties: &[&str],
+    ) -> (Clues, Vec<Vec<Name>>) {
         let mut clues = Clues::default();
         let beans = catalog.models.iter().flat_map(|outline| &outline.code);
         for key in beans.filter(|code| code.kind == CodeKind::Bean && code.needs_mock).filter_map(|it| it.keys.first())
         {
-            clues.bean_keys.insert(key.clone());
-            clues.root(key.clone(), Role::Bean);
-        }
-        let flows = catalog.models.iter().flat_map(|outline| &outline.flows).map(|flow| flow.id.as_str());
-        let ids: FxHashSet<&str> = catalog.nodes().map(|(_, node)| node.id.as_str()).chain(flows).collect();
-        for file in files {
-            clues.needs_initiator |= file.text.contains("initiator=") || file.text.contains("authenticatedUserId");
-            clues.needs_business_key |= file.text.contains("BusinessKey");
-            match xml::parse(file) {
-                Ok(document) => clues.read_model(document.root_element(), &ids),
-                Err(_) => {
-                    let roots = Scanner::scan(&mut clues, &file.text, true).roots;
-                    clues.read_anywhere.extend(roots);
-                }
+            if !clues.beans.contains_key(key) {
+                let unknown = clues.fresh(None);
+                clues.beans.insert(key.clone(), unknown);
             }
         }
-        for (_, bean) in clues.roots.iter().filter(|((_, role), _)| *role == Role::Bean) {
-            // A result that nothing looks at is best left null.
-            clues.unknowns[*bean].hint([Value::Null]);
+        for text in documents.iter().map(|it| it.xml.input_text()).chain(others.iter().map(|it| it.text.as_str())) {
+            clues.needs_initiator |= text.contains("initiator=") || text.contains("authenticatedUserId");
+            clues.needs_business_key |= text.contains("BusinessKey");
+            clues.reads_all |= text.contains("getVariables") || text.contains("getVariableNames");
         }
-        clues.unknowns.iter_mut().for_each(Unknown::list_candidates);
-        clues
+        clues.read_models(documents);
+        let (machines, scripts): (Vec<&SourceFile>, Vec<_>) =
+            others.iter().copied().partition(|file| catalog.models.iter().any(|outline| outline.file == file.path));
+        machines.iter().for_each(|file| clues.responses.read(file));
+        for script in &scripts {
+            let scan = code::scan(&mut clues, &script.text, true);
+            scan.touched.iter().for_each(|unknown| clues.anywhere.reads.grow_and_insert(*unknown));
+        }
+        let named = properties.iter().map(|text| clues.read_property(text)).collect();
+        documents.iter().for_each(|document| clues.read_mentions(document));
+        for script in &scripts {
+            let classes = clues.classes_in(&script.text);
+            clues.anywhere.mentions.union_with(&classes);
+            clues.computed.union_with(&classes);
+        }
+        clues.conclude();
+        (clues, named)
     }
 
-    fn read_model(&mut self, root: Node<'_, '_>, ids: &FxHashSet<&str>) {
-        let all = || root.descendants().filter(Node::is_element).filter(|it| it.tag_name().name() != "documentation");
-        all().for_each(|element| self.read_collection(element));
-        all().filter(|element| element.tag_name().name() == "decisionTable").for_each(|table| self.read_table(table));
-        for element in all() {
-            let name = element.tag_name().name();
-            let text = xml::text(element);
-            let attributes = element.attributes().filter(|it| it.name() != "name" || name == "message");
-            let places = attributes.map(|it| (it.name(), it.value())).chain([(name, text.as_str())]);
-            let roots: Vec<_> = match self.read_copy(element, &text) {
-                Some(source) => vec![source],
-                None => places.flat_map(|(place, text)| self.read_text(element, place, text)).collect(),
-            };
-            let is_rule = |it: &Node<'_, '_>| it.tag_name().name() == "rule";
-            let owner =
-                element.ancestors().find(|it| !is_rule(it) && it.attribute("id").is_some_and(|id| ids.contains(id)));
-            let Some(owner) = owner else {
-                self.read_anywhere.extend(roots);
-                continue;
-            };
-            for id in ["id", "sourceRef", "attachedToRef"].iter().filter_map(|name| owner.attribute(*name)) {
-                self.read_at.entry(id.into()).or_default().extend(&roots);
+    fn read_property(&mut self, text: &str) -> Vec<Name> {
+        let scan = code::scan(self, text, false);
+        scan.bare.iter().for_each(|unknown| self.unknowns[*unknown].uses.flag |= scan.whole.is_some());
+        scan.touched.iter().for_each(|unknown| self.anywhere.reads.grow_and_insert(*unknown));
+        let classes = self.classes_in(text);
+        self.anywhere.mentions.union_with(&classes);
+        self.watched.union_with(&classes);
+        let is_read = |word: &&str| self.variable(word).is_some_and(|it| scan.touched.contains(&it.unknown));
+        words(text).filter(is_read).map(Name::from).collect()
+    }
+
+    fn conclude(&mut self) {
+        let links = std::mem::take(&mut self.links);
+        // Twice over reaches back through most chains of mappings.
+        for &(source, target, is_copy) in links.iter().rev().chain(&links).filter(|link| link.0 != link.1) {
+            let target = self.unknowns[target].clone();
+            self.unknowns[source].feeds(&target, is_copy);
+            self.computed.grow_and_insert(target.class);
+        }
+        // A result that nothing looks at is best left null.
+        self.beans.values().for_each(|bean| self.unknowns[*bean].hints.push(Value::Null));
+        self.unknowns.iter_mut().for_each(Unknown::list_candidates);
+        for (source, ..) in links.into_iter().filter(|link| link.2 && link.0 != link.1) {
+            let parts = self.parts(source, &Choices::new());
+            for note in self.notes.values_mut().filter(|note| note.reads.contains(source)) {
+                parts.iter().for_each(|part| note.reads.grow_and_insert(*part));
             }
         }
-    }
-
-    /// The source of a mapping that only copies one variable to another.
-    fn read_copy(&mut self, mapping: Node<'_, '_>, text: &str) -> Option<Root> {
-        let (source, target) = match mapping.tag_name().name() {
-            "inputParameter" | "outputParameter" if text.contains("${") => (text, mapping.attribute("name")?),
-            "in" | "out" | "input" | "output" => {
-                (mapping.attribute("source").or(mapping.attribute("sourceExpression"))?, mapping.attribute("target")?)
+        for unknown in &self.unknowns {
+            if unknown.telling > 1 {
+                self.branching.grow_and_insert(unknown.class);
             }
-            _ => return None,
-        };
-        let source = source.trim().trim_start_matches(['$', '#', '=']).trim_start_matches('{').trim_end_matches('}');
-        let [Token::Word(source)] = tokens(source)[..] else { return None };
-        if self.elements.contains_key(source) || code::is_keyword(source) {
-            return None;
+            if unknown.is_full() {
+                self.computed.grow_and_insert(unknown.class);
+            }
         }
-        let target = self.root(target.into(), Role::Variable);
-        Some(self.roots.insert_full((source.into(), Role::SourceOf(target)), self.unknown_of(target)).0)
-    }
-
-    /// Reads an attribute's value or an element's text; `place` is the name of either.
-    fn read_text(&mut self, element: Node<'_, '_>, place: &str, text: &str) -> Vec<Root> {
-        let text = text.trim();
-        let is_script = place == "script" || place == element.tag_name().name() && element.has_attribute("language");
-        let is_cell =
-            place == "text" && element.parent_element().is_some_and(|it| it.tag_name().name() != "textAnnotation");
-        let code = match text.strip_prefix('=') {
-            _ if is_script => text.to_owned(),
-            _ if text.contains("${") || text.contains("#{") => expressions(text),
-            Some(feel) => feel.to_owned(),
-            None if is_cell || matches!(place, "source" | "collection" | "loopDataInputRef") => text.to_owned(),
-            None => return Vec::new(),
-        };
-        let Scanner { roots, bare, .. } = Scanner::scan(self, &code, is_script);
-        let later = Time(Time::START.0 + 86_400_000);
-        let hints = match place {
-            "conditionExpression" | "condition" | "completionCondition" | "skipExpression" => {
-                vec![true.into(), false.into()]
-            }
-            "timeDuration" | "timerExpression" => vec!["PT1H".into(), 1.into()],
-            "timeCycle" => vec!["R1/PT1H".into(), "PT1H".into(), 1.into()],
-            "timeDate" | "dueDate" | "followUpDate" => vec![later.to_string().into(), later.into(), "PT1H".into()],
-            "loopCardinality" | "priority" | "retries" | "jobPriority" | "taskPriority" => vec![1.into()],
-            _ => Vec::new(),
-        };
-        bare.into_iter().for_each(|unknown| self.unknowns[unknown].hint(hints.iter().cloned()));
-        roots
-    }
-
-    /// What is read of a multi-instance activity's element tells what its collection holds.
-    fn read_collection(&mut self, element: Node<'_, '_>) {
-        let attribute =
-            |names: [&str; 2]| element.attributes().find(|it| names.contains(&it.name())).map(|it| it.value());
-        let child = xml::child(element, "loopDataInputRef").and_then(|child| child.text());
-        let Some(collection) = attribute(["collection", "inputCollection"]).or(child) else { return };
-        let Scanner { roots, bare, .. } = Scanner::scan(self, collection.trim_start_matches('='), false);
-        let Some((root, list)) = roots.first().zip(bare.first()) else { return };
-        let item = self.element(*list);
-        self.elements.extend(attribute(["elementVariable", "inputElement"]).map(|name| (name.into(), (*root, item))));
-    }
-
-    /// Each input may be what the cells of its column test for.
-    fn read_table(&mut self, table: Node<'_, '_>) {
-        let text = |node: Node<'_, '_>| xml::child(node, "text").map(xml::text).unwrap_or_default();
-        for (column, input) in xml::children(table, "input").enumerate() {
-            let Some(expression) = xml::child(input, "inputExpression") else { continue };
-            let Some(&unknown) = Scanner::scan(self, &text(expression), false).bare.first() else { continue };
-            let unknown = &mut self.unknowns[unknown];
-            let kind = expression.attribute("typeRef").unwrap_or_default();
-            let cells = xml::children(table, "rule").filter_map(|rule| xml::children(rule, "inputEntry").nth(column));
-            for cell in cells.map(text) {
-                for token in tokens(&cell) {
-                    match token {
-                        Token::Literal(Value::Text(date)) if kind == "date" => {
-                            unknown.hint(date.parse().map(Value::Date))
-                        }
-                        Token::Literal(value) => unknown.compared_with(&value),
-                        _ => {}
-                    }
-                }
-            }
-            unknown.hint(match kind {
-                "boolean" => Some(true.into()),
-                "integer" | "long" | "double" | "number" => Some(1.into()),
-                "date" => Some(Time::START.into()),
-                _ => None,
-            });
+        // A name that is no single word cannot be looked for in the text.
+        for (_, variable) in self.variables.iter().filter(|(name, _)| words(name).next() != Some(name.as_str())) {
+            self.anywhere.mentions.grow_and_insert(self.unknowns[variable.unknown].class);
         }
     }
 
-    fn root(&mut self, name: Name, role: Role) -> Root {
-        let entry = self.roots.entry((name, role));
-        let root = entry.index();
-        entry.or_insert_with(|| fresh(&mut self.unknowns));
-        root
+    fn fresh(&mut self, whole: Option<UnknownId>) -> UnknownId {
+        let id = self.unknowns.len();
+        self.unknowns.push(Unknown { class: whole.map_or(id, |whole| self.class(whole)), ..Unknown::default() });
+        id
+    }
+
+    fn variable_named(&mut self, name: &str) -> &mut Variable {
+        let unknown = self.variable(name).map(|it| it.unknown).unwrap_or_else(|| self.fresh(None));
+        self.variables.entry(name.into()).or_insert(Variable { unknown, ..Variable::default() })
     }
 
     fn field(&mut self, of: UnknownId, name: &str) -> UnknownId {
-        let field = self.unknowns[of].fields.get(name).copied().unwrap_or_else(|| fresh(&mut self.unknowns));
+        let field = self.unknowns[of].fields.get(name).copied().unwrap_or_else(|| self.fresh(Some(of)));
         self.unknowns[of].fields.insert(name.into(), field);
         field
     }
 
     fn element(&mut self, of: UnknownId) -> UnknownId {
-        let element = self.unknowns[of].element.unwrap_or_else(|| fresh(&mut self.unknowns));
+        let element = self.unknowns[of].element.unwrap_or_else(|| self.fresh(Some(of)));
         *self.unknowns[of].element.insert(element)
     }
 
-    fn unknown_of(&self, root: Root) -> UnknownId {
-        self.roots[root]
+    fn note_mut(&mut self, node: Option<NodeId>) -> &mut Note {
+        match node {
+            Some(node) => self.notes.entry(node).or_default(),
+            None => &mut self.anywhere,
+        }
     }
 
-    pub(crate) fn name(&self, root: Root) -> &Name {
-        &self.key(root).0
+    fn classes_in(&self, text: &str) -> FixedBitSet {
+        words(text).filter_map(|word| Some(self.class(self.variable(word)?.unknown))).collect()
     }
 
-    pub(crate) fn role(&self, root: Root) -> Role {
-        self.key(root).1
+    pub fn variable(&self, name: &str) -> Option<&Variable> {
+        self.variables.get(name)
     }
 
-    fn key(&self, root: Root) -> &(Name, Role) {
-        self.roots.get_index(root).expect("a root that these clues gave").0
+    pub fn variables(&self) -> impl Iterator<Item = (&Name, &Variable)> {
+        self.variables.iter()
     }
 
-    pub(crate) fn all_roots(&self) -> std::ops::Range<Root> {
-        0..self.roots.len()
+    pub fn class(&self, unknown: UnknownId) -> UnknownId {
+        self.unknowns[unknown].class
     }
 
-    pub(crate) fn read_at(&self, id: &str) -> &[Root] {
-        self.read_at.get(id).map_or(&[], Vec::as_slice)
+    /// Whether a form lists this value.
+    pub fn allows(&self, unknown: UnknownId, value: &Value) -> bool {
+        self.unknowns[unknown].allowed.contains(value)
     }
 
-    pub(crate) fn read_anywhere(&self) -> &[Root] {
-        &self.read_anywhere
+    pub fn note(&self, node: NodeId) -> Option<&Note> {
+        self.notes.get(&node)
     }
 
-    pub(crate) fn value(&self, root: Root, choices: &Choices) -> Value {
-        unknown::value(&self.unknowns, self.unknown_of(root), choices, false)
+    /// All candidates, and how many of the first are telling.
+    pub fn candidates(&self, unknown: UnknownId) -> (&[Candidate], usize) {
+        (&self.unknowns[unknown].candidates, self.unknowns[unknown].telling)
     }
 
-    /// Each way to choose anew in one place of a root's value; the likelier candidates of all places first.
-    pub(crate) fn alternatives(&self, root: Root) -> Choices {
-        let (mut places, mut next) = (vec![self.unknown_of(root)], 0);
-        while let Some(unknown) = places.get(next).map(|id| &self.unknowns[*id]) {
-            places.extend(unknown.fields.values().chain(&unknown.element));
+    pub fn chosen(&self, unknown: UnknownId, choices: &Choices) -> &Candidate {
+        &self.unknowns[unknown].candidates[choice(choices, unknown)]
+    }
+
+    /// `None` if the choice is to give no value.
+    pub fn value(&self, unknown: UnknownId, choices: &Choices) -> Option<Value> {
+        unknown::value(&self.unknowns, unknown, choices, &mut Vec::new(), false)
+    }
+
+    /// An unknown and the parts that these choices leave it, each after its whole.
+    pub fn parts(&self, unknown: UnknownId, choices: &Choices) -> SmallVec<[UnknownId; 4]> {
+        let (mut parts, mut next): (SmallVec<[UnknownId; 4]>, _) = (smallvec![unknown], 0);
+        while let Some(&id) = parts.get(next) {
+            if matches!(self.chosen(id, choices).form, Form::Composite(_, 1..)) {
+                for part in self.unknowns[id].fields.values().chain(&self.unknowns[id].element) {
+                    if !parts.contains(part) {
+                        parts.push(*part);
+                    }
+                }
+            }
             next += 1;
         }
-        let of = |id: UnknownId| (0..self.unknowns[id].candidates.len()).map(move |choice| (id, choice));
-        let mut alternatives: Choices = places.into_iter().flat_map(of).collect();
-        alternatives.sort_by_key(|(_, choice)| *choice);
-        alternatives
+        parts
+    }
+
+    /// The parts of an unknown that this node looks at; all of them, if its text does not tell.
+    pub fn parts_read(&self, at: Option<NodeId>, unknown: UnknownId, choices: &Choices) -> SmallVec<[UnknownId; 4]> {
+        let (note, mut parts) = (at.and_then(|node| self.note(node)), self.parts(unknown, choices));
+        let is_read = |id: UnknownId| note.is_some_and(|it| it.reads.contains(id)) || self.anywhere.reads.contains(id);
+        if note.is_some_and(|note| note.copies.contains(unknown)) || parts.iter().any(|part| is_read(*part)) {
+            parts.retain(|part| is_read(*part));
+        }
+        parts
     }
 }
 
-fn fresh(unknowns: &mut Vec<Unknown>) -> UnknownId {
-    unknowns.push(Unknown::default());
-    unknowns.len() - 1
-}
-
-/// The insides of a text's `${...}` and `#{...}`.
-fn expressions(text: &str) -> String {
-    let parts = text.split("${").flat_map(|part| part.split("#{")).skip(1);
-    parts.map(|part| part.rsplit_once('}').map_or(part, |(inside, _)| inside)).collect::<Vec<_>>().join(" ; ")
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|word| !word.is_empty())
 }

@@ -10,7 +10,8 @@ pub(super) enum Token<'a> {
     Sign(&'a str),
 }
 
-pub(super) fn tokens(code: &str) -> Vec<Token<'_>> {
+/// `phrases` are the names that have spaces in them, the longest first.
+pub(super) fn tokens<'a>(code: &'a str, phrases: &[String]) -> Vec<Token<'a>> {
     let is_letter = |it: char| it.is_alphanumeric() || it == '_';
     let (mut tokens, mut rest) = (Vec::new(), code.trim_start());
     while let Some(first) = rest.chars().next() {
@@ -24,14 +25,16 @@ pub(super) fn tokens(code: &str) -> Vec<Token<'_>> {
             '0'..='9' => {
                 let digits = &rest[..until(&|it| !it.is_ascii_digit() && it != '.')];
                 let number = digits.split("..").next().unwrap_or(digits).trim_end_matches('.');
-                let negative = matches!(tokens.as_slice(), [.., Token::Sign(it), Token::Sign("-")] if *it != ")");
+                let negative = matches!(tokens.as_slice(), [.., Token::Sign(it), Token::Sign("-")] if *it != ")")
+                    || tokens == [Token::Sign("-")];
                 tokens.truncate(tokens.len() - usize::from(negative));
                 tokens.push(Token::Literal(plain_value(&format!("{}{number}", if negative { "-" } else { "" }))));
                 number.len()
             }
             '/' if rest.starts_with("//") => until(&|it| it == '\n'),
             _ if is_letter(first) => {
-                let word = &rest[..until(&|it| !is_letter(it))];
+                let phrase = phrases.iter().find(|phrase| rest.starts_with(phrase.as_str()));
+                let word = &rest[..phrase.map_or_else(|| until(&|it| !is_letter(it)), String::len)];
                 tokens.push(match word {
                     "true" | "false" | "null" => Token::Literal(plain_value(word)),
                     _ => Token::Word(word),

@@ -5,13 +5,14 @@ use super::formats::FORMATS;
 use crate::Raised;
 use crate::js::{Js, number};
 use crate::limits::{self, Work};
+use regex_syntax::hir::{Class, Hir, HirKind};
 use runthrough_core::{Value, Vars};
 
 pub fn default_value(schema: &Value, library: &Library) -> Raised<Option<Value>> {
     Maker { library, work: Work::default() }.default_value(schema, schema, 0)
 }
 
-/// A simple value for the schema. It may miss a `pattern` or a combination of schemas.
+/// A simple value for the schema. It may miss a combination of schemas.
 pub fn sample(schema: &Value, library: &Library) -> Raised<Value> {
     Maker { library, work: Work::default() }.sample(schema, schema, 0)
 }
@@ -85,6 +86,7 @@ impl Maker<'_> {
             }
             _ => match FORMATS.iter().find(|(name, _)| schema.at("format").as_str() == Some(name)) {
                 Some((_, example)) => (*example).into(),
+                None if let Some(text) = schema.at("pattern").as_str().and_then(matching) => text.into(),
                 None => {
                     let length = count("minLength", 0.0).max(count("maxLength", 4.0).min(4));
                     self.work.add(length)?;
@@ -93,4 +95,30 @@ impl Maker<'_> {
             },
         })
     }
+}
+
+/// A short text in which this pattern is found, unless it has look-arounds or back references.
+fn matching(pattern: &str) -> Option<String> {
+    const LONGEST: usize = 1000;
+    fn write(part: &Hir, text: &mut String) {
+        match part.kind() {
+            _ if text.len() > LONGEST => {}
+            HirKind::Literal(literal) => text.push_str(&String::from_utf8_lossy(&literal.0)),
+            HirKind::Class(Class::Unicode(class)) => {
+                let has = |it: &char| class.iter().any(|range| (range.start()..=range.end()).contains(it));
+                text.extend(['a', 'A', '1'].into_iter().find(has).or(class.iter().next().map(|range| range.start())));
+            }
+            HirKind::Repetition(it) => (0..it.min)
+                .take(LONGEST)
+                .take_while(|_| !matches!(it.sub.properties().minimum_len(), Some(0) | None))
+                .for_each(|_| write(&it.sub, text)),
+            HirKind::Capture(group) => write(&group.sub, text),
+            HirKind::Concat(parts) => parts.iter().for_each(|part| write(part, text)),
+            HirKind::Alternation(parts) => write(&parts[0], text),
+            HirKind::Empty | HirKind::Look(_) | HirKind::Class(Class::Bytes(_)) => {}
+        }
+    }
+    let mut text = String::new();
+    write(&regex_syntax::parse(pattern).ok()?, &mut text);
+    Some(text)
 }

@@ -1,6 +1,7 @@
 //! Simulations in a project: their models, their engine, their store and their commits.
 
 mod learning;
+mod shrinking;
 mod stored;
 
 pub use learning::LearnFrom;

@@ -7,7 +7,7 @@ use crate::support::{Sandbox, example};
 fn first_suite(elements: &str, flows: &str) -> String {
     let sandbox = Sandbox::new().file("p.bpmn", process("p", elements, flows));
     sandbox.run(&["init"]).exits(0);
-    sandbox.run(&["test"]).exits(0).says("1 passed");
+    sandbox.run(&["test"]).exits(0).says(" passed");
     sandbox.read("p.test.yaml")
 }
 
@@ -17,7 +17,7 @@ fn a_maven_project_gets_passing_suites_among_its_tests() {
     let sandbox =
         sandbox.file("src/main/resources/order.bpmn", order()).file("src/main/resources/sub/s.bpmn", shipping());
     sandbox.run(&["init"]).exits(0).says("2 new suites").never_says("target");
-    sandbox.run(&["test"]).exits(0).says("2 passed");
+    sandbox.run(&["test", "--min-coverage", "100"]).exits(0);
     let suite = sandbox.read("src/test/runthrough/order.test.yaml");
     assert!(suite.starts_with("# yaml-language-server: $schema=../../../runthrough.schema.json\n"), "{suite}");
     for part in
@@ -74,10 +74,10 @@ fn a_mock_gives_what_the_activitys_mapping_passes_on() {
 }
 
 #[test]
-fn a_loop_is_left_by_the_data_that_leaves_it() {
+fn a_loop_is_both_left_and_repeated() {
     let elements = r#"<startEvent id="s"/><userTask id="u"/><exclusiveGateway id="g"/><endEvent id="e"/>"#;
     let suite = first_suite(elements, "s>u>g g>u?${again} g>e?${!again}");
-    assert!(suite.contains("again: false") && suite.matches("complete: u").count() == 1, "{suite}");
+    assert!(suite.contains("again: false") && suite.contains("again: true"), "{suite}");
 }
 
 #[test]
@@ -95,8 +95,8 @@ fn a_process_that_cannot_end_gets_a_scenario_that_says_so() {
 }
 
 #[test]
-fn a_decision_gets_inputs_that_match_a_rule() {
+fn a_decision_gets_inputs_for_each_rule() {
     let sandbox = Sandbox::new().file("a.dmn", std::fs::read(example("expenses/approver.dmn")).unwrap());
     sandbox.run(&["init"]).exits(0);
-    sandbox.run(&["test"]).exits(0).says("1/4 rules");
+    sandbox.run(&["test"]).exits(0).says("4/4 rules");
 }

@@ -3,13 +3,16 @@
 mod check;
 mod destination;
 mod html;
+mod explore;
 mod init;
 mod learn;
 mod live;
 mod manual;
+mod mutate;
 mod output;
 mod progress;
 mod runs;
+mod search;
 mod simulate;
 mod studio;
 mod test;
@@ -43,6 +46,10 @@ enum Command {
     Check(check::Arguments),
     /// Write the settings, and a first suite that passes for each model; nothing is overwritten
     Init(init::Arguments),
+    /// Search the states of models for defects, and write the scenarios that cover them
+    Explore(explore::Arguments),
+    /// Change copies of the models in small ways, and list the changes that no scenario notices
+    Mutate(mutate::Arguments),
     /// List and remove the temporary deployments that killed runs have left on a live engine
     Sweep(live::Sweep),
     /// Write and run scenarios on the diagram, in a browser
@@ -72,6 +79,8 @@ fn main() -> ExitCode {
     let status = runthrough_project::parallel::with_deep_stack(|| match command {
         Command::Test(arguments) => test::run(&arguments, output),
         Command::Check(arguments) => check::run(&arguments, output),
+        Command::Explore(arguments) => explore::run(&arguments, output),
+        Command::Mutate(arguments) => mutate::run(&arguments, output),
         Command::Init(arguments) => init::run(&arguments, output),
         Command::Sweep(arguments) => live::sweep(&arguments, output),
         Command::Studio(arguments) => studio::run(&arguments, output),

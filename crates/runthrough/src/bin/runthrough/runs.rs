@@ -41,6 +41,9 @@ enum Command {
         run: String,
         /// An `id` of the view `instances`
         instance: i64,
+        /// Cut it to the fewest steps and the simplest data with which it still fails
+        #[arg(long)]
+        shrink: bool,
         /// A new *.test.yaml file; by default standard output
         #[arg(long, short, value_name = "FILE")]
         out: Option<PathBuf>,
@@ -125,9 +128,9 @@ fn carry_out(arguments: &Arguments, output: Output) -> Result<Said, Errors> {
             json["validations"] = json!(validations);
             Said { json, lines, status: u8::from(findings.iter().any(|finding| finding.status != Status::Passed)) }
         }
-        Command::Replay { run, instance, out } => {
+        Command::Replay { run, instance, shrink, out } => {
             let run = store.run(run).map_err(one)?;
-            replay(&project, store, (&run, *instance), out.as_deref())?
+            replay(&project, store, (&run, *instance), *shrink, out.as_deref())?
         }
         Command::Export { run, out, xes } => {
             let run = store.run(run).map_err(one)?;
@@ -141,10 +144,16 @@ fn replay(
     project: &Project,
     store: &mut Store,
     (run, instance): (&Run, i64),
+    shrinks: bool,
     out: Option<&Path>,
 ) -> Result<Said, Errors> {
     let replay = Replay::of(store, run, instance).map_err(one)?;
-    let failure = project.try_replay(&replay, &project.stored_models(store, run)?)?;
+    let models = project.stored_models(store, run)?;
+    let departure = project.try_replay(&replay, &models)?;
+    // Shrinking keeps a failure, so it begins only from a replay that is true to the record.
+    let is_shrunk = shrinks && departure.is_none();
+    let replay = if is_shrunk { project.shrink_replay(store, run, &replay, &models)? } else { replay };
+    let failure = if is_shrunk { project.try_replay(&replay, &models)? } else { departure };
     let text = replay.to_yaml(&|path| relative(path, out));
     let mut lines = match out {
         Some(file) => {
@@ -152,11 +161,12 @@ fn replay(
         }
         None => vec![text.trim_end().to_owned()],
     };
-    let warning = |failure| format!("# this instance does not go the same way alone: {failure}").replace('\n', " ");
+    let lead = if is_shrunk { "it still fails" } else { "this instance does not go the same way alone" };
+    let warning = |failure| format!("# {lead}: {failure}").replace('\n', " ");
     lines.extend(failure.as_ref().map(|failure| Painter::new(false).plain(warning(failure))));
     let json =
         json!({"run": run.id.as_str(), "instance": replay.instance, "file": out, "suite": text, "failure": failure});
-    Ok(Said { json, lines, status: u8::from(failure.is_some()) })
+    Ok(Said { json, lines, status: u8::from(failure.is_some() && !is_shrunk) })
 }
 
 fn write_log(store: &mut Store, run: &Run, out: Option<&Path>, xes: bool, output: Output) -> Result<Said, Diagnostic> {

@@ -48,7 +48,7 @@ pub struct Arguments {
     live: crate::live::Options,
 }
 
-fn percent(text: &str) -> Result<f64, &'static str> {
+pub fn percent(text: &str) -> Result<f64, &'static str> {
     let number = text.trim_end_matches('%').parse().ok();
     number.filter(|number| (0.0..=100.0).contains(number)).ok_or("write a number from 0 to 100")
 }

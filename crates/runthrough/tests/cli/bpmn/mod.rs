@@ -9,7 +9,7 @@ mod gateways;
 mod limits;
 mod loops;
 mod refusals;
-mod sketch;
+pub mod sketch;
 mod tasks;
 mod timers;
 mod variables;

@@ -1,0 +1,418 @@
+//! Recognising defects in the states and steps that a search comes upon.
+
+use crate::act::Deed;
+use crate::clues::{Basis, Form};
+use crate::facts::origin;
+use crate::shape::Item;
+use crate::stage::{Policy, Stage, Standing, Trail};
+use indexmap::IndexMap;
+use runthrough_core::{FaultKind, ModelKind, Name, NodeId, NodeKind, Observed, Trigger};
+use rustc_hash::FxHashMap;
+use std::rc::Rc;
+
+/// So many tokens at one node are cause to ask whether there can be any number.
+const CROWD: usize = 3;
+const ROUNDS: usize = 30;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum DefectKind {
+    Deadlock,
+    NeverEnds,
+    Unbounded,
+    NoFlow,
+    UncaughtError,
+    UnsetVariable,
+    Unreachable,
+    Always,
+    Sometimes,
+}
+
+impl DefectKind {
+    pub fn word(self) -> &'static str {
+        match self {
+            DefectKind::Deadlock => "deadlock",
+            DefectKind::NeverEnds => "never-ends",
+            DefectKind::Unbounded => "unbounded-tokens",
+            DefectKind::NoFlow => "no-flow",
+            DefectKind::UncaughtError => "uncaught-error",
+            DefectKind::UnsetVariable => "unset-variable",
+            DefectKind::Unreachable => "unreachable",
+            DefectKind::Always => "always",
+            DefectKind::Sometimes => "sometimes",
+        }
+    }
+}
+
+/// What tells one defect from another: its kind, its node, and its variable, error code or property.
+pub(crate) type Symptom = (DefectKind, Option<NodeId>, Name);
+
+pub(crate) struct Sighting<'a> {
+    pub trail: Rc<Trail<'a>>,
+    pub message: String,
+    /// What must be so for it to happen, where the model does not say that it can be.
+    pub doubt: Option<String>,
+}
+
+#[derive(Default)]
+pub(crate) struct Sightings<'a> {
+    pub all: IndexMap<Symptom, Sighting<'a>>,
+    /// For each property, a bit: whether it was ever true, and whether it was ever true or false.
+    pub held: u64,
+    pub judged: u64,
+    pub problems: FxHashMap<usize, String>,
+    /// How often tokens at a node looked like growing for ever and did not, or the bound for one where they do.
+    growth: FxHashMap<Item, Result<String, u8>>,
+}
+
+impl<'a> Sightings<'a> {
+    pub fn add(
+        &mut self,
+        symptom: Symptom,
+        trail: &Rc<Trail<'a>>,
+        doubt: Option<String>,
+        message: impl FnOnce() -> String,
+    ) {
+        let doubt = doubt.or(trail.doubt.map(Into::into));
+        let cost = (doubt.is_some(), trail.depth);
+        if self.all.get(&symptom).is_none_or(|known| cost < (known.doubt.is_some(), known.trail.depth)) {
+            self.all.insert(symptom, Sighting { trail: trail.clone(), message: message(), doubt });
+        }
+    }
+
+    /// Looks at a trail's last act; true if a defect accounts for its failure.
+    pub fn note(&mut self, stage: &Stage<'a>, trail: &Rc<Trail<'a>>, unset: &[Name]) -> bool {
+        self.note_properties(stage, trail);
+        let catalog = stage.explorer.catalog;
+        let uncaught = trail
+            .observed
+            .iter()
+            .find_map(|it| if let Observed::Uncaught(at, code) = it { Some((*at, code)) } else { None });
+        if let Some((at, code)) = uncaught {
+            let message = || format!("nothing catches the error `{code}` that {} throws", stage.explorer.label(at));
+            // Without a caller, Camunda 7 takes an error at the top for an end like any other.
+            let is_mere_end = at.model == stage.model && catalog[at].parent.is_none() && trail.obstacle().is_none();
+            let doubt = is_mere_end
+                .then(|| "the process is not meant simply to end there, and no caller catches it".to_owned());
+            self.add((DefectKind::UncaughtError, Some(at), code.clone()), trail, doubt, message);
+            return true;
+        }
+        if trail.obstacle().is_none() {
+            return false;
+        }
+        if let Some((name, at)) = missing(trail).filter(|(name, _)| unset.contains(name)) {
+            let clues = &stage.explorer.clues;
+            let is_object = clues
+                .variable(name)
+                .is_some_and(|it| matches!(clues.candidates(it.unknown).0[0].form, Form::Composite(..)));
+            let message = || {
+                format!(
+                    "{} reads `{name}`, which no form, mapping or code before it can have set",
+                    stage.explorer.label(at)
+                )
+            };
+            let doubt = is_object.then(|| format!("`{name}` is no bean of the application"));
+            self.add((DefectKind::UnsetVariable, Some(at), name.clone()), trail, doubt, message);
+            return true;
+        }
+        let Some(at) = stuck_at(trail) else { return self.note_spin(stage, trail) };
+        let (basis, values) = stage.basis(trail, at);
+        let message = || format!("{} has no flow to take{values}", stage.explorer.label(at));
+        let doubt = (basis == Basis::Invented).then(|| "such a value can occur; the model does not name it".to_owned());
+        if basis != Basis::Arbitrary {
+            self.add((DefectKind::NoFlow, Some(at), Name::default()), trail, doubt, message);
+        }
+        basis != Basis::Arbitrary
+    }
+
+    pub fn note_premature(&mut self, stage: &Stage<'a>, trail: Rc<Trail<'a>>) {
+        if let Some((name, at)) = missing(&trail) {
+            let message = || format!("{} reads `{name}`, which the model sets only later", stage.explorer.label(at));
+            self.add((DefectKind::UnsetVariable, Some(at), name.clone()), &trail, None, message);
+        }
+    }
+
+    fn note_properties(&mut self, stage: &Stage<'a>, trail: &Rc<Trail<'a>>) {
+        for (bit, watch) in stage.explorer.watches.iter().enumerate() {
+            let Some(verdict) = stage.holds(bit, trail) else { continue };
+            self.held |= u64::from(verdict == Ok(true)) << bit;
+            self.judged |= u64::from(verdict.is_ok()) << bit;
+            if stage.breaks(bit, trail) {
+                let at = watch.arrival(trail).map(|position| stage.explorer.shape[trail.reached[position]].id);
+                let why = verdict.as_ref().err().map(|problem| format!(": {problem}")).unwrap_or_default();
+                let symptom = (DefectKind::Always, at, watch.property.text.as_str().into());
+                self.add(symptom, trail, None, || format!("{} does not hold{why}", watch.property));
+            }
+            verdict.err().into_iter().for_each(|problem| _ = self.problems.entry(bit).or_insert(problem));
+        }
+    }
+
+    /// A step that never comes to rest, although it looks at no data.
+    fn note_spin(&mut self, stage: &Stage<'a>, trail: &Rc<Trail<'a>>) -> bool {
+        let (shape, clues) = (&stage.explorer.shape, &stage.explorer.clues);
+        if trail.obstacle().is_none_or(|it| it.fault != Some(FaultKind::Limit)) || stage.kind() != ModelKind::Process {
+            return false;
+        }
+        let nodes = || trail.undone.iter().rev().take(100).copied().filter(|item| shape.flow(*item).is_none());
+        let is_blind = trail
+            .observed
+            .iter()
+            .all(|it| matches!(it, Observed::Called { is_bean: false, .. } | Observed::RolledBack(_)))
+            && nodes().all(|it| shape.lineage(it).all(|it| !shape[it].repeats) && shape[it].kind != NodeKind::Call)
+            && nodes().all(|it| clues.note(shape[it].id).is_none_or(|note| !note.is_opaque));
+        let looping = nodes().filter(|it| shape.is_on_cycle(*it, clues));
+        let Some(at) = looping.filter(|it| stage.is_trapped(*it) || is_blind && !stage.explorer.has_catchers).min()
+        else {
+            return false;
+        };
+        let at = shape[at].id;
+        let message = || format!("a token goes round through {} for ever, without waiting", stage.explorer.label(at));
+        self.add((DefectKind::NeverEnds, Some(at), Name::default()), trail, None, message);
+        true
+    }
+
+    pub fn note_deadlock(&mut self, stage: &Stage<'a>, trail: &Rc<Trail<'a>>) -> bool {
+        let Some(at) = stage.deadlock(trail) else { return false };
+        let message = || match (stage.kind(), at) {
+            (ModelKind::Process, Some(at)) => {
+                format!("a token waits at {} for others that can never come", stage.explorer.label(at))
+            }
+            (_, Some(at)) => {
+                format!("nothing can happen any more after {}, and that is no end", stage.explorer.label(at))
+            }
+            (_, None) => "nothing can happen, and that is no end".to_owned(),
+        };
+        let has_way_out = at.is_some_and(|at| stage.explorer.shape[stage.explorer.shape.item(at)].outgoing > 0);
+        let doubt = (stage.kind() == ModelKind::StateMachine && has_way_out)
+            .then(|| "no actor or response opens one of its actions".into());
+        self.add((DefectKind::Deadlock, at, Name::default()), trail, doubt, message);
+        true
+    }
+
+    /// If the last acts can be repeated for ever and leave more tokens each time, says why the search stops here.
+    pub fn note_growth(&mut self, stage: &Stage<'a>, trail: &Rc<Trail<'a>>) -> Option<String> {
+        let count = |trail: &Trail<'_>, item: Item| trail.tokens.iter().filter(|token| **token == item).count();
+        let crowds = trail.tokens.chunk_by(|one, other| one == other).filter(|crowd| crowd.len() >= CROWD);
+        let before = trail.back().nth(1)?;
+        let item = crowds.into_iter().find(|crowd| crowd.len() > count(before, crowd[0]))?[0];
+        let is_part = |it: &&Trail<'_>| {
+            it.root.is_some()
+                && count(it, item) < count(trail, item)
+                && it.tokens.iter().all(|token| count(it, *token) <= count(trail, *token))
+        };
+        let since = trail.back().skip(1).find(is_part)?.depth as usize;
+        match self.growth.entry(item).or_insert(Err(0)) {
+            Ok(bound) => return Some(bound.clone()),
+            Err(3..) => return None,
+            Err(tries) => *tries += 1,
+        }
+        let round = trail.acts().split_off(since);
+        let last = (0..ROUNDS).try_fold(trail.clone(), |trail, _| stage.replay(&trail, &round))?;
+        if last.standing != Standing::Waits || count(&last, item) < count(trail, item) + ROUNDS {
+            return None;
+        }
+        let (shape, at) = (&stage.explorer.shape, stage.explorer.shape[item].id);
+        let is_meant = |act: &crate::act::Act| {
+            act.deed == Deed::Activate || act.node.is_some_and(|it| !shape[shape.item(it)].interrupts)
+        };
+        let label = stage.explorer.label(at);
+        let bound = format!("any number of tokens can wait at {label}; {CROWD} were followed");
+        self.growth.insert(item, Ok(bound.clone()));
+        if stage.kind() == ModelKind::Process && stage.policy != Policy::Racing && !round.iter().any(is_meant) {
+            let vars =
+                |trail: &Trail<'a>| stage.ask(trail, |engine| trail.root.map(|root| engine.variables(root.scope())));
+            let doubt = match round.iter().all(|act| act.deed == Deed::Complete) {
+                _ if vars(trail) != vars(&last) => Some("no variable that changes in each round ends the loop"),
+                false => Some("one for each message or timer is not what is meant"),
+                true => None,
+            };
+            let message = || format!("each round of a loop leaves one more token at {label}, without limit");
+            self.add((DefectKind::Unbounded, Some(at), Name::default()), trail, doubt.map(Into::into), message);
+        }
+        Some(bound)
+    }
+}
+
+/// The variable for want of which a trail's last act failed, and the node that read it.
+fn missing<'t>(trail: &'t Trail<'_>) -> Option<(&'t Name, NodeId)> {
+    let obstacle = trail.obstacle().filter(|obstacle| obstacle.fault.is_none())?;
+    let mut reads = trail.observed.iter().rev().filter_map(|it| match it {
+        Observed::Read { name, at, is_set } => Some((name, at.or(obstacle.at)?, *is_set)),
+        _ => None,
+    });
+    let (name, at, is_set) = reads.next()?;
+    let is_blamed = obstacle.reason.contains(&format!("'{name}'"))
+        || obstacle.reason.contains(&format!("{name} "))
+        || stuck_at(trail) == Some(at);
+    (!is_set && is_blamed).then_some((name, at))
+}
+
+fn stuck_at(trail: &Trail<'_>) -> Option<NodeId> {
+    trail.observed.iter().rev().find_map(|it| if let Observed::NoFlow(at) = it { Some(*at) } else { None })
+}
+
+impl<'a> Stage<'a> {
+    /// Whether a shorter or simpler trail still has this defect.
+    pub fn shows(&self, trail: &Trail<'a>, (kind, at, name): &Symptom) -> bool {
+        let item = at.map(|at| self.explorer.shape.item(at));
+        match kind {
+            DefectKind::Deadlock => self.deadlock(trail) == Some(*at),
+            DefectKind::NoFlow => stuck_at(trail) == *at,
+            DefectKind::UnsetVariable => missing(trail) == at.map(|at| (name, at)),
+            DefectKind::UncaughtError => {
+                at.is_some_and(|at| trail.observed.contains(&Observed::Uncaught(at, name.clone())))
+            }
+            DefectKind::Always => {
+                let mut watches = self.explorer.watches.iter().enumerate();
+                watches.any(|(bit, watch)| watch.property.text == *name && self.breaks(bit, trail))
+            }
+            DefectKind::Unbounded => trail.tokens.iter().filter(|token| Some(**token) == item).count() >= CROWD,
+            DefectKind::NeverEnds => item.is_some_and(|it| {
+                self.is_trapped(it) && trail.reached.iter().chain(&trail.undone).any(|seen| *seen == it)
+            }),
+            DefectKind::Unreachable | DefectKind::Sometimes => false,
+        }
+    }
+
+    /// Where a property has no node, it does not apply until its variables are there.
+    fn breaks(&self, bit: usize, trail: &Trail<'a>) -> bool {
+        let property = &self.explorer.watches[bit].property;
+        property.is_always && self.holds(bit, trail).is_some_and(|verdict| !verdict.unwrap_or(property.at.is_none()))
+    }
+
+    /// Whether nothing caught an error that came from a mock or a step.
+    pub fn leaks_error(&self, trail: &Trail<'a>) -> bool {
+        trail
+            .observed
+            .iter()
+            .any(|it| matches!(it, Observed::Uncaught(at, _) if self.explorer.catalog[*at].kind != NodeKind::EndEvent))
+    }
+
+    /// Where an instance is stuck for good, if it is.
+    fn deadlock(&self, trail: &Trail<'a>) -> Option<Option<NodeId>> {
+        let (shape, catalog) = (&self.explorer.shape, self.explorer.catalog);
+        let is_trigger = |node: NodeId| shape[shape.item(node)].is_trigger;
+        if trail.standing != Standing::Waits
+            || trail.root.is_none()
+            || !trail.offers.iter().all(|offer| is_trigger(offer.node))
+        {
+            return None;
+        }
+        match self.kind() {
+            ModelKind::Process => {
+                let is_conditional = |it: &Item| catalog[shape[*it].id].trigger == Some(Trigger::Condition);
+                let is_parked = |it: &Item| {
+                    shape[*it].kind == NodeKind::Gateway
+                        && !shape[*it].next.iter().any(|next| shape[*next].anchor == *it && is_conditional(next))
+                };
+                let is_idle = |it: &Item| is_parked(it) || matches!(shape[*it].kind, NodeKind::Scope | NodeKind::Call);
+                let is_process = |it: &Item| catalog[shape[*it].id.model].kind == ModelKind::Process;
+                let is_still =
+                    trail.offers.iter().all(|offer| !matches!(offer.kind, runthrough_core::OfferKind::Job { .. }));
+                let parked = trail.tokens.iter().find(|it| is_parked(it));
+                parked
+                    .filter(|_| is_still && trail.tokens.iter().all(|it| is_idle(it) && is_process(it)))
+                    .map(|it| Some(shape[*it].id))
+            }
+            ModelKind::StateMachine | ModelKind::Choreography => {
+                let mut reached =
+                    trail.back().flat_map(|it| it.reached.iter().rev()).filter(|it| shape.flow(**it).is_none());
+                let is_timeless =
+                    self.ask(trail, |engine| engine.clock().is_none_or(|clock| clock.next_due().is_none()));
+                is_timeless.then(|| reached.next().map(|it| shape[*it].id))
+            }
+            ModelKind::Case | ModelKind::Decision => None,
+        }
+    }
+
+    /// Whether no flow leads from this node to any end, and nothing can take a token away from it.
+    pub fn is_trapped(&self, item: Item) -> bool {
+        let (shape, clues) = (&self.explorer.shape, &self.explorer.clues);
+        let may_interrupt = |it: usize| {
+            let place = &shape.places[it];
+            place.is_loud && place.kind == NodeKind::EndEvent
+                || place.is_trigger && place.interrupts && shape.guards(item).any(|guard| guard as usize == it)
+        };
+        shape[item].id.model == self.model
+            && shape.footprint(item, false, clues).nodes.ones().all(|it| !shape.places[it].is_sink)
+            && !shape.nodes_of(self.model).any(may_interrupt)
+    }
+
+    /// How well founded the values are that a node has just read, and what they are.
+    fn basis(&self, trail: &Trail<'a>, node: NodeId) -> (Basis, String) {
+        let clues = &self.explorer.clues;
+        let (mut basis, mut values) = (Basis::Evident, Vec::new());
+        for observed in &trail.observed {
+            let (name, fact) = match observed {
+                Observed::Read { name, at, .. } if *at == Some(node) => {
+                    let is_own =
+                        clues.variable(name).is_some_and(|it| !clues.computed.contains(clues.class(it.unknown)));
+                    (
+                        name,
+                        origin(&trail.facts, name, clues)
+                            .filter(|_| is_own)
+                            .zip(clues.variable(name).map(|it| it.unknown)),
+                    )
+                }
+                Observed::Called { key, is_bean: true, .. }
+                    if clues
+                        .beans
+                        .get(key)
+                        .is_some_and(|it| clues.note(node).is_some_and(|note| note.reads.contains(*it))) =>
+                {
+                    (
+                        key,
+                        trail
+                            .facts
+                            .iter()
+                            .position(|it| it.is_bean && it.name == *key)
+                            .map(|at| (at, trail.facts[at].unknown)),
+                    )
+                }
+                _ => continue,
+            };
+            let Some((fact, unknown)) = fact.map(|(at, unknown)| (&trail.facts[at], unknown)) else {
+                // The model made this value, perhaps from any that it was given.
+                let given = trail.facts.iter().filter(|fact| fact.source.is_some());
+                let mut parts = given.flat_map(|fact| {
+                    clues.parts(fact.unknown, &fact.choices).into_iter().map(|it| clues.chosen(it, &fact.choices))
+                });
+                basis = basis.max(if parts.all(|it| it.basis == Basis::Evident) {
+                    Basis::Evident
+                } else {
+                    Basis::Invented
+                });
+                continue;
+            };
+            basis = clues
+                .parts_read(Some(node), unknown, &fact.choices)
+                .into_iter()
+                .map(|it| clues.chosen(it, &fact.choices).basis)
+                .fold(basis, Basis::max);
+            // A text that only some other place names may not be one that can get here.
+            for part in clues.parts_read(Some(node), unknown, &fact.choices) {
+                if let Form::Value(text @ runthrough_core::Value::Text(_)) = &clues.chosen(part, &fact.choices).form {
+                    let mut notes = fact.readers.iter().flatten().filter_map(|reader| clues.note(*reader));
+                    if !clues.allows(part, text) && !notes.any(|note| note.constants.contains(text)) {
+                        basis = basis.max(Basis::Invented);
+                    }
+                }
+            }
+            let value = format!("{name} = {}", clues.value(unknown, &fact.choices).unwrap_or_default());
+            if !values.contains(&value) {
+                values.push(value);
+            }
+        }
+        // Two beans may well be two views of one thing.
+        let beans =
+            trail.facts.iter().filter(|it| it.is_bean && it.read.0 == trail.depth && it.readers[0] == Some(node));
+        basis = basis.max(if beans.count() > 1 { Basis::Invented } else { Basis::Evident });
+        (
+            basis,
+            if values.is_empty() {
+                String::new()
+            } else {
+                format!(" for {}", runthrough_scenario::shortened(&values.join(", "), 160))
+            },
+        )
+    }
+}

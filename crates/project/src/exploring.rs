@@ -1,0 +1,356 @@
+//! Exploring the models that the user names, and writing the suite that they lack.
+
+use crate::find::tidy;
+use crate::init::{relative, stem};
+use crate::inventory::Inventory;
+use crate::{ModelFiles, ModelSet, Project, TestOptions, parallel};
+use runthrough_core::{Catalog, Dice, ModelId, ModelKind};
+use runthrough_explore::{
+    Defect, DefectKind, Exploration, Explorer, MOST_PROPERTIES, Property, Settings, is_named, scalar,
+};
+use runthrough_scenario::{Coverage, Reporter, ScenarioResult, Suite, Totals, suggestion};
+use runthrough_source::{Diagnostic, SourceFile};
+use rustc_hash::FxHashSet;
+use std::cell::LazyCell;
+use std::io;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+const HEADER: &str = "# Written by `runthrough explore`, which replaces this file as long as nobody has edited it: ";
+
+#[derive(Clone, Default)]
+pub struct ExploreOptions<'o> {
+    pub settings: Settings<'o>,
+    pub properties: Vec<Property>,
+    /// A suite file, or a folder for one suite to each model file.
+    pub out: Option<PathBuf>,
+    /// A suite file for the scenarios that show defects.
+    pub failures: Option<PathBuf>,
+    /// Suites, or folders of them, whose coverage need not be repeated.
+    pub suites: Vec<PathBuf>,
+    pub jobs: Option<NonZeroUsize>,
+}
+
+#[derive(Default)]
+pub struct Explored {
+    pub sets: Vec<ExploredSet>,
+    /// The `sometimes` properties that never held, and the others that could never be judged.
+    pub unmet: Vec<Defect>,
+    /// Each with the number of its scenarios.
+    pub written: Vec<(PathBuf, usize)>,
+    pub errors: Vec<Diagnostic>,
+}
+
+pub struct ExploredSet {
+    pub paths: Vec<PathBuf>,
+    pub models: ModelSet,
+    pub exploration: Exploration,
+    /// The text of the scenarios that cover, and of those that show defects.
+    bodies: [String; 2],
+}
+
+impl Explored {
+    pub fn defects(&self) -> impl Iterator<Item = &Defect> {
+        self.sets.iter().flat_map(|set| &set.exploration.defects).chain(&self.unmet)
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.sets.iter().flat_map(|set| &set.exploration.searches).all(|search| search.bounds.is_empty())
+    }
+
+    pub fn coverage(&self) -> Coverage {
+        let mut coverage = Coverage::default();
+        coverage.models = self.sets.iter().flat_map(|set| set.exploration.coverage.models.clone()).collect();
+        coverage
+    }
+
+    pub fn exit_code(&self) -> u8 {
+        if self.errors.is_empty() { u8::from(self.defects().any(|defect| defect.doubt.is_none())) } else { 2 }
+    }
+}
+
+/// Models that run together, and whether all of them are to be explored or only the first file's.
+struct Group {
+    paths: Vec<PathBuf>,
+    set: ModelSet,
+    is_whole: bool,
+}
+
+impl Project {
+    pub fn explore(&self, options: &ExploreOptions<'_>) -> Explored {
+        let mut explored = Explored::default();
+        if let Err(error) = self.explore_into(options, &mut explored) {
+            explored.errors.push(error);
+        }
+        explored
+    }
+
+    fn explore_into(&self, options: &ExploreOptions<'_>, explored: &mut Explored) -> Result<(), Diagnostic> {
+        let (jobs, found) = (self.jobs(options.jobs), self.find());
+        explored.errors.extend(found.errors);
+        let one_file = options.out.as_deref().filter(|out| is_suite_file(out)).or(options.failures.as_deref());
+        if let Some(out) =
+            options.out.as_deref().filter(|out| !is_suite_file(out) && !out.is_dir() && out.extension().is_some())
+        {
+            return Err(Diagnostic::error(out, "this is neither a YAML file nor a folder")
+                .remedy("name a file such as `explored.test.yaml`"));
+        }
+        options
+            .out
+            .iter()
+            .chain(&options.failures)
+            .filter(|it| is_suite_file(it) || it.is_file())
+            .try_for_each(|it| may_replace(it))?;
+        let paths: Vec<_> = found.models.iter().chain(&found.others).map(|path| tidy(path)).collect();
+        let groups = self.groups(
+            &paths,
+            one_file.is_some() || self.paths.iter().all(|it| it.is_file()) && !self.paths.is_empty(),
+            jobs,
+        );
+        let (groups, unusable): (Vec<_>, Vec<_>) =
+            groups.into_iter().partition(|group| group.set.errors().next().is_none());
+        explored.errors.extend(unusable.iter().filter_map(|group| group.set.errors().next().cloned()));
+        let groups: Vec<_> = groups.into_iter().filter(|group| !subjects(group).is_empty()).collect();
+        if groups.is_empty() {
+            let error = Diagnostic::error(self.paths.first().unwrap_or(&self.root), "no executable model was found");
+            return Err(error.remedy("name a model, or a folder that holds files such as `order.bpmn`"));
+        }
+        if let Some(file) = one_file.filter(|_| groups.len() > 1) {
+            let error = Diagnostic::error(file, "these models cannot run together, so one suite cannot hold them");
+            return Err(error.remedy("name fewer models, or give --out a folder"));
+        }
+        check_properties(&options.properties, &groups)?;
+        let named = found.suites.into_iter().filter(|suite| self.paths.contains(suite));
+        let covered = self.covered_by(&named.chain(options.suites.iter().cloned()).collect::<Vec<_>>(), options)?;
+        explored.sets = parallel::map(jobs, groups, |group| explore_group(group, &covered, options));
+        self.drop_caught_errors(explored);
+        explored.unmet = unmet(&options.properties, explored);
+        let mut taken = FxHashSet::default();
+        for set in &explored.sets {
+            let name = set.paths[0].file_name().unwrap_or_default().to_string_lossy();
+            let name = stem(name.split('.').next().unwrap_or_default());
+            let mut names = [name.clone()].into_iter().chain((2_u32..).map(|number| format!("{name}-{number}")));
+            let name = names.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default();
+            let out = options
+                .out
+                .as_ref()
+                .map(|out| if is_suite_file(out) { out.clone() } else { out.join(format!("{name}.test.yaml")) });
+            let shown = set.exploration.defects.iter().filter(|it| it.scenario.is_some() && it.doubt.is_none()).count();
+            let files = [
+                (out, set.exploration.scenarios.len(), "as explored"),
+                (options.failures.clone(), shown, "where it fails"),
+            ];
+            for ((file, count, title), body) in files.into_iter().zip(&set.bodies) {
+                let Some(file) = file.filter(|_| count > 0) else { continue };
+                let models: String =
+                    set.paths.iter().map(|path| format!("  - {}\n", scalar(&relative(&file, path)))).collect();
+                let name = scalar(&format!("{} {title}", set.exploration.searches[0].key));
+                write(&file, &format!("name: {name}\nmodels:\n{models}\n{body}"))?;
+                explored.written.push((file, count));
+            }
+        }
+        Ok(())
+    }
+
+    /// One group if that is wanted and the files can run together; else one for each file.
+    fn groups(&self, paths: &[PathBuf], together: bool, jobs: usize) -> Vec<Group> {
+        let inventory = LazyCell::new(|| self.inventory());
+        if together && !paths.is_empty() {
+            let set = self.load(ModelFiles::read(paths), None);
+            let mut keys = FxHashSet::default();
+            if set.errors().next().is_none()
+                && set.catalog().models.iter().all(|it| keys.insert((it.kind, it.key.clone())))
+            {
+                let lacks = |set: &ModelSet| {
+                    let code = || set.catalog().models.iter().flat_map(|outline| &outline.code);
+                    code().any(|it| it.needs_mock && it.keys.iter().any(|key| key.starts_with("call:")))
+                        || set.mentions("eventType")
+                };
+                let (paths, set) =
+                    if lacks(&set) { self.with_all_callees(paths.to_vec(), &inventory) } else { (paths.to_vec(), set) };
+                return vec![Group { paths, set, is_whole: true }];
+            }
+        }
+        let inventory: &Inventory = &inventory;
+        let sets = parallel::map(jobs, paths, |path| self.with_callees(path.clone(), inventory));
+        sets.into_iter().map(|(paths, set)| Group { paths, set, is_whole: false }).collect()
+    }
+
+    fn covered_by(&self, suites: &[PathBuf], options: &ExploreOptions<'_>) -> Result<Coverage, Diagnostic> {
+        if suites.is_empty() {
+            return Ok(Coverage::default());
+        }
+        let found = self.search(suites);
+        found.errors.into_iter().next().map_or(Ok(()), Err)?;
+        // What is about to be replaced covers nothing.
+        let is_replaced = |suite: &PathBuf| {
+            options
+                .out
+                .iter()
+                .chain(&options.failures)
+                .any(|out| tidy(suite).starts_with(tidy(out)) && may_replace(suite).is_ok())
+        };
+        let paths: Vec<_> = found.suites.into_iter().chain(found.others).filter(|suite| !is_replaced(suite)).collect();
+        if paths.is_empty() {
+            return Ok(Coverage::default());
+        }
+        let (mut first, options) =
+            (FirstFailure::default(), TestOptions { jobs: options.jobs, ..TestOptions::default() });
+        let summary = Project { paths, ..self.clone() }.test(&options, &mut first);
+        first.0.map_or(Ok(()), Err)?;
+        summary.map(|summary| summary.coverage).map_err(|error| Diagnostic::error(&suites[0], error.to_string()))
+    }
+
+    /// An error that leaves a process is no defect of it if some other model of the project calls that process.
+    fn drop_caught_errors(&self, explored: &mut Explored) {
+        let files = LazyCell::new(|| ModelFiles::read(&self.find_models().models).models);
+        for set in &mut explored.sets {
+            let is_called = |key: &str| {
+                let calls = |file: &SourceFile| {
+                    ["calledElement", "processId"].iter().any(|it| file.text.contains(&format!("{it}=\"{key}\"")))
+                };
+                files.iter().any(|file| !set.paths.contains(&tidy(&file.path)) && calls(file))
+            };
+            set.exploration.defects.retain(|defect| !(defect.escapes && is_called(&defect.key)));
+        }
+    }
+}
+
+fn subjects(group: &Group) -> Vec<ModelId> {
+    let own =
+        group.set.catalog().iter().filter(|(_, outline)| group.is_whole || outline.file.starts_with(&group.paths[0]));
+    let runs = |outline: &runthrough_core::Outline| {
+        outline.kind != ModelKind::Process
+            || outline.nodes.iter().any(|node| node.kind != runthrough_core::NodeKind::Drawn)
+    };
+    own.filter(|(_, outline)| runs(outline)).map(|(model, _)| model).collect()
+}
+
+fn explore_group(group: Group, covered: &Coverage, options: &ExploreOptions<'_>) -> ExploredSet {
+    let (files, models) = (&group.set.files, subjects(&group));
+    let explorer = Explorer::new(group.set.platform(), files.models.iter().chain(&files.scripts), &options.properties);
+    let mut exploration = explorer.explore(&models, covered, &options.settings);
+    // The analysis of tables can prove what a search can only fail to find.
+    let analysis = LazyCell::new(|| group.set.analyse());
+    for missed in std::mem::take(&mut exploration.missed) {
+        let proves = |it: &&Diagnostic| {
+            (&it.file, it.line) == (&missed.file, missed.line) && it.message.contains("can never win:")
+        };
+        match missed.is_rule.then(|| analysis.iter().find(proves)).flatten() {
+            Some(proof) => exploration.defects.push(Defect {
+                at: missed.id,
+                line: missed.line,
+                ..bare(DefectKind::Unreachable, &missed.file, proof.message.clone())
+            }),
+            None => exploration.missed.push(missed),
+        }
+    }
+    let shown = exploration.defects.iter().filter(|it| it.doubt.is_none()).filter_map(|it| it.scenario.as_ref());
+    let bodies = [explorer.suite_body(&exploration.scenarios), explorer.suite_body(shown)];
+    drop(explorer);
+    drop(analysis);
+    ExploredSet { paths: group.paths, models: group.set, exploration, bodies }
+}
+
+fn bare(kind: DefectKind, file: &Path, message: String) -> Defect {
+    let (key, at, file) = (Default::default(), Default::default(), file.to_owned());
+    Defect { kind, key, at, file, line: 0, message, doubt: None, scenario: None, escapes: false }
+}
+
+fn check_properties(properties: &[Property], groups: &[Group]) -> Result<(), Diagnostic> {
+    let error = |message: String| Diagnostic::error(&groups[0].paths[0], message);
+    if properties.len() > MOST_PROPERTIES {
+        return Err(
+            error(format!("there are more than {MOST_PROPERTIES} properties")).remedy("check them in several runs")
+        );
+    }
+    let nodes = || groups.iter().flat_map(|group| group.set.catalog().nodes()).map(|(_, node)| node);
+    let mut names = properties.iter().flat_map(|property| property.names().map(move |name| (property, name)));
+    names.find(|(_, name)| !nodes().any(|node| is_named(node, name))).map_or(Ok(()), |(property, name)| {
+        let remedy = suggestion(name, nodes().map(|node| node.id.as_str()), "element");
+        Err(error(format!("{property} names `{name}`, which the models do not have")).remedy(remedy))
+    })
+}
+
+fn unmet(properties: &[Property], explored: &Explored) -> Vec<Defect> {
+    let all = || explored.sets.iter().map(|set| &set.exploration);
+    let unmet = |(bit, property): (usize, &Property)| {
+        let [held, judged] = [all().any(|it| it.held >> bit & 1 == 1), all().any(|it| it.judged >> bit & 1 == 1)];
+        let is_reported = all().flat_map(|it| &it.defects).any(|it| it.message.starts_with(&property.to_string()));
+        let problem = all().flat_map(|it| &it.problems).find(|(at, _)| *at == bit);
+        let message = match problem {
+            _ if held || is_reported || judged && property.is_always => return None,
+            Some((_, problem)) if !judged => format!("{property} could not be judged in any state: {problem}"),
+            _ if property.is_always => format!("{property} says nothing, since no way was found to where it applies"),
+            _ if explored.is_complete() => format!("{property} holds in no state"),
+            _ => format!("{property} holds in none of the states that were searched"),
+        };
+        let kind = if property.is_always { DefectKind::Always } else { DefectKind::Sometimes };
+        Some(Defect {
+            at: property.at.as_deref().unwrap_or_default().into(),
+            ..bare(kind, &explored.sets[0].paths[0], message)
+        })
+    };
+    properties.iter().enumerate().filter_map(unmet).collect()
+}
+
+fn is_suite_file(path: &Path) -> bool {
+    path.extension().is_some_and(|it| it == "yaml" || it == "yml") && !path.is_dir()
+}
+
+fn checksum(text: &str) -> String {
+    format!("{:08x}", Dice::mix_name(0, &text.replace('\r', "")) as u32)
+}
+
+/// A file may be replaced only if that loses nobody's work.
+fn may_replace(file: &Path) -> Result<(), Diagnostic> {
+    if !file.exists() {
+        return Ok(());
+    }
+    let text = SourceFile::read_text(file)?.text;
+    let own = text.strip_prefix(HEADER).and_then(|rest| rest.split_once('\n'));
+    if text.is_empty() || own.is_some_and(|(sum, rest)| sum.trim() == checksum(rest)) {
+        return Ok(());
+    }
+    let error = Diagnostic::error(file, "the file exists, and is not as `explore` wrote it");
+    Err(error.remedy("name another file, and give this one with --suite to get only what it misses"))
+}
+
+fn write(file: &Path, text: &str) -> Result<(), Diagnostic> {
+    may_replace(file)?;
+    let written = file.parent().map_or(Ok(()), std::fs::create_dir_all);
+    written.and_then(|()| std::fs::write(file, format!("{HEADER}{}\n{text}", checksum(text)))).map_err(|error| {
+        Diagnostic::error(file, format!("cannot write the file: {error}")).remedy("check the folder's permissions")
+    })
+}
+
+/// What a failing suite reaches proves nothing, so it is not counted as covered.
+#[derive(Default)]
+struct FirstFailure(Option<Diagnostic>);
+
+impl Reporter for FirstFailure {
+    fn begin_suite(&mut self, _: &Suite, _: &Catalog) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn scenario(&mut self, result: &ScenarioResult<'_>) -> io::Result<()> {
+        if let Some(failure) = result.failures().first() {
+            let error = failure.place.error(format!("the scenario `{}` fails: {}", result.name(), failure.message));
+            self.0.get_or_insert(error.remedy("mend it first, or leave its suite out"));
+        }
+        Ok(())
+    }
+
+    fn end_suite(&mut self, _: &Totals) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn unusable(&mut self, _: &Path, errors: &[Diagnostic]) -> io::Result<()> {
+        self.0 = self.0.take().or(errors.first().cloned());
+        Ok(())
+    }
+
+    fn finish(&mut self, _: &runthrough_scenario::Summary) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,266 @@
+//! Running the suites on changed copies of their models, to find the changes that none notices.
+
+use crate::find::read_suite;
+use crate::{ModelSet, Project, parallel};
+use runthrough_core::{Catalog, Dice, Name, What};
+use runthrough_explore::mutation::{Mutation, mutations};
+use runthrough_explore::{Explorer, Scenario, Settings, read_text};
+use runthrough_scenario::{Coverage, Names, Record, Runner, Suite, resolve};
+use runthrough_source::{Diagnostic, SourceFile};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+/// For each model, to find scenarios that would notice more.
+const SEARCH: Duration = Duration::from_millis(500);
+
+#[derive(Clone, Copy)]
+pub struct MutateOptions<'o> {
+    pub time: Option<Duration>,
+    /// Other than 0, it shuffles the mutants, so that a run that is cut short tries a fair sample.
+    pub seed: u64,
+    pub jobs: Option<NonZeroUsize>,
+    /// How many mutants are done, of how many.
+    pub progress: &'o (dyn Fn(usize, usize) + Sync),
+}
+
+#[derive(Default)]
+pub struct Mutated {
+    /// In the order of the files.
+    pub mutants: Vec<Mutant>,
+    pub sets: Vec<ModelSet>,
+    pub errors: Vec<Diagnostic>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Mutant {
+    pub file: PathBuf,
+    pub line: u32,
+    pub column: u32,
+    pub mutation: Mutation,
+    pub fate: Fate,
+}
+
+#[derive(Debug, Clone)]
+pub enum Fate {
+    /// With the name of the scenario that failed.
+    Killed(Name),
+    /// With a scenario that passes on the model and fails on the mutant, if one was found.
+    Survived { is_reached: bool, remedy: Option<Box<Scenario>> },
+    /// An engine would not deploy it.
+    Invalid,
+    /// The time ran out.
+    Untried,
+}
+
+impl Mutated {
+    pub fn count(&self, is_such: fn(&Fate) -> bool) -> usize {
+        self.mutants.iter().filter(|mutant| is_such(&mutant.fate)).count()
+    }
+
+    /// The percentage of the mutants that were run which a scenario noticed, rounded down to a tenth.
+    pub fn score(&self) -> Option<f64> {
+        let killed = self.count(|it| matches!(it, Fate::Killed(_)));
+        let tried = killed + self.count(|it| matches!(it, Fate::Survived { .. }));
+        (killed * 1000).checked_div(tried).map(|score| score as f64 / 10.0)
+    }
+}
+
+/// One run of a scenario, by the positions of its suite, itself and its example row.
+type RunId = (usize, usize, usize);
+
+/// A set of models with the suites that run on it.
+struct Bench<'b> {
+    set: &'b ModelSet,
+    /// Each as it was read, and as it is tied to the unchanged models.
+    suites: Vec<(&'b Suite, &'b Suite)>,
+    runs: Vec<RunId>,
+    entering: FxHashMap<Name, Vec<RunId>>,
+    /// The runs in which something is rolled back, and so leaves no trace.
+    opaque: Vec<RunId>,
+    /// The explorer's scenarios, shortest first: the text that comes before them, their suite, and themselves.
+    samples: OnceLock<(String, Option<Suite>, Vec<Scenario>)>,
+}
+
+impl Project {
+    pub fn mutate(&self, options: &MutateOptions<'_>) -> Mutated {
+        let (began, jobs, mut found) = (Instant::now(), self.jobs(options.jobs), self.find());
+        let named: Vec<_> =
+            found.models.iter().filter(|model| self.paths.contains(model)).map(|it| crate::tidy(it)).collect();
+        if found.suites.is_empty() && found.others.is_empty() && !named.is_empty() {
+            found.suites = self.search_suites().suites;
+        }
+        let mut mutated = Mutated { errors: found.errors, ..Mutated::default() };
+        let mut read = Vec::new();
+        for suite in parallel::map(jobs, found.suites.iter().chain(&found.others), |path| read_suite(self, path)) {
+            suite.map_or_else(|errors| mutated.errors.extend(errors), |suite| read.push(suite));
+        }
+        if read.is_empty() && mutated.errors.is_empty() {
+            let error = Diagnostic::error(self.paths.first().unwrap_or(&self.root), "no suite was found");
+            mutated.errors.push(error.remedy("`runthrough explore --out` writes one"));
+        }
+        let mut tied = read.clone();
+        let prepared = self.prepare(tied.iter_mut().collect(), &[], jobs);
+        let bench = |set| Bench {
+            set,
+            suites: Vec::new(),
+            runs: Vec::new(),
+            entering: FxHashMap::default(),
+            opaque: Vec::new(),
+            samples: OnceLock::new(),
+        };
+        let mut benches: Vec<_> = prepared.sets.iter().map(bench).collect();
+        for (suites, set) in read.iter().zip(&tied).zip(prepared.suites) {
+            set.map_or_else(|errors| mutated.errors.extend(errors), |set| benches[set].suites.push(suites));
+        }
+        mutated
+            .errors
+            .extend(parallel::map(jobs, &mut benches, |bench| bench.run_unchanged().err()).into_iter().flatten());
+        if mutated.errors.is_empty() {
+            let mut seen = FxHashSet::default();
+            let files = prepared.sets.iter().flat_map(|set| &set.files.models);
+            let files = files.filter(|file| {
+                seen.insert(&file.path) && (named.is_empty() || named.iter().any(|it| file.path.starts_with(it)))
+            });
+            let mut all: Vec<_> =
+                files.flat_map(|file| mutations(file).into_iter().map(move |it| (file, it))).enumerate().collect();
+            if options.seed != 0 || options.time.is_some() {
+                all.sort_by_key(|(position, _)| Dice::mix(options.seed, *position as u64));
+            }
+            let (done, total) = (AtomicUsize::new(0), all.len());
+            let mut mutants = parallel::map(jobs, all, |(position, (file, mutation))| {
+                let is_late = options.time.is_some_and(|time| began.elapsed() > time);
+                let fate = if is_late { Fate::Untried } else { self.fate(&benches, file, &mutation, options.seed) };
+                (options.progress)(done.fetch_add(1, Relaxed) + 1, total);
+                let (line, column) = file.position(mutation.offset);
+                (position, Mutant { file: file.path.clone(), line, column, mutation, fate })
+            });
+            mutants.sort_by_key(|(position, _)| *position);
+            mutated.mutants = mutants.into_iter().map(|(_, mutant)| mutant).collect();
+        }
+        drop(benches);
+        Mutated { sets: prepared.sets, ..mutated }
+    }
+
+    fn fate(&self, benches: &[Bench<'_>], file: &SourceFile, mutation: &Mutation, seed: u64) -> Fate {
+        let (changed, mut is_reached, mut survived) = (mutation.apply(file), false, Vec::new());
+        for bench in benches.iter().filter(|bench| !bench.runs.is_empty()) {
+            let Some(position) = bench.set.files.models.iter().position(|it| it.path == file.path) else { continue };
+            let mut files = bench.set.files.clone();
+            files.models[position] = changed.clone();
+            let mutant = self.load(files, bench.suites[0].0.dialect);
+            if mutant.errors().next().is_some() {
+                return Fate::Invalid;
+            }
+            let gate =
+                mutation.gate.as_ref().filter(|gate| bench.set.catalog().nodes().any(|(_, node)| node.id == **gate));
+            let reaching = gate.map_or(&bench.runs[..], |gate| bench.entering.get(gate).map_or(&[], Vec::as_slice));
+            is_reached |= !reaching.is_empty();
+            let runs = reaching.iter().chain(bench.opaque.iter().filter(|_| gate.is_some()));
+            if let Some(name) = bench.first_failure(&mutant, runs) {
+                return Fate::Killed(name);
+            }
+            survived.push((bench, mutant));
+        }
+        let remedy = survived.iter().find_map(|(bench, mutant)| bench.remedy(mutant, seed));
+        Fate::Survived { is_reached, remedy: remedy.map(Box::new) }
+    }
+}
+
+/// Whether ids that are tied to one catalog mean the same in the other.
+fn is_alike(one: &Catalog, other: &Catalog) -> bool {
+    one.nodes().map(|(id, node)| (id, &node.id)).eq(other.nodes().map(|(id, node)| (id, &node.id)))
+}
+
+fn passes<'s>(set: &'s ModelSet, suite: &'s Suite, (scenario, run): (usize, usize), record: &mut Record<'s>) -> bool {
+    Runner { platform: set.platform(), users: &suite.users, patience: Duration::ZERO }.run(
+        &suite.scenarios[scenario],
+        run,
+        record,
+    )
+}
+
+impl Bench<'_> {
+    /// Notes what each run reaches; all must pass, or a failure would say nothing of a mutant.
+    fn run_unchanged(&mut self) -> Result<(), Diagnostic> {
+        for (position, (_, suite)) in self.suites.iter().enumerate() {
+            let mut record = Record::default();
+            for (index, scenario) in suite.scenarios.iter().enumerate() {
+                for run in (0..scenario.runs()).filter(|run| scenario.run(*run).0.skip.is_none()) {
+                    if !passes(self.set, suite, (index, run), &mut record) {
+                        let failure = &record.account.failures[0];
+                        let error = failure
+                            .place
+                            .error(format!("a scenario fails on the unchanged models: {}", failure.message));
+                        return Err(error.remedy("mend it, or skip it; `runthrough test` tells more"));
+                    }
+                    let id = (position, index, run);
+                    let mut is_opaque =
+                        scenario.run(run).0.steps.iter().any(|step| step.any(&|it| it.rejected.is_some()));
+                    for event in &record.trace.events {
+                        is_opaque |= matches!(event.what, What::Incident(..));
+                        if let What::Entered(node, _) | What::Matched(node) = event.what {
+                            let runs = self.entering.entry(self.set.catalog()[node].id.clone()).or_default();
+                            runs.extend((runs.last() != Some(&id)).then_some(id));
+                        }
+                    }
+                    self.runs.push(id);
+                    self.opaque.extend((is_opaque || !record.trace.undone.is_empty()).then_some(id));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn first_failure<'r>(&self, mutant: &ModelSet, runs: impl Iterator<Item = &'r RunId>) -> Option<Name> {
+        let mut retied = Vec::new();
+        if !is_alike(self.set.catalog(), mutant.catalog()) {
+            for (read, _) in &self.suites {
+                let mut suite = Suite::clone(read);
+                // A suite that names what is gone cannot run, and so notices.
+                if !resolve(&mut suite, &Names::new(mutant.catalog(), &|_| true)).is_empty() {
+                    return Some(suite.name);
+                }
+                retied.push(suite);
+            }
+        }
+        let mut record = Record::default();
+        let suite = |position: usize| retied.get(position).unwrap_or(self.suites[position].1);
+        let &(position, scenario, run) =
+            runs.into_iter().find(|it| !passes(mutant, suite(it.0), (it.1, it.2), &mut record))?;
+        let scenario = &suite(position).scenarios[scenario];
+        Some(scenario.name.filled(scenario.run(run).1))
+    }
+
+    fn remedy(&self, mutant: &ModelSet, seed: u64) -> Option<Scenario> {
+        let (head, suite, samples) = self.samples.get_or_init(|| self.find_samples(seed));
+        let (suite, alike) = (suite.as_ref()?, is_alike(self.set.catalog(), mutant.catalog()));
+        let fails = |position: usize| match alike {
+            true => !passes(mutant, suite, (position, 0), &mut Record::default()),
+            false => read_text(&format!("{head}{}", samples[position].to_yaml()), mutant.catalog())
+                .map_or(true, |suite| !passes(mutant, &suite, (0, 0), &mut Record::default())),
+        };
+        let is_sound = |position: usize| passes(self.set, suite, (position, 0), &mut Record::default());
+        (0..samples.len()).find(|position| fails(*position) && is_sound(*position)).map(|it| samples[it].clone())
+    }
+
+    fn find_samples(&self, seed: u64) -> (String, Option<Suite>, Vec<Scenario>) {
+        let (files, catalog) = (&self.set.files, self.set.catalog());
+        let explorer = Explorer::new(self.set.platform(), files.models.iter().chain(&files.scripts), &[]);
+        let settings =
+            Settings { time: SEARCH, seed, seeks_defects: false, keeps_samples: true, ..Settings::default() };
+        let models: Vec<_> = catalog.iter().map(|(model, _)| model).collect();
+        let mut samples = explorer.explore(&models, &Coverage::default(), &settings).samples;
+        let head = explorer.suite_body([]);
+        samples.sort_by_key(|sample| sample.steps.len());
+        let mut suite = read_text(&explorer.suite_body(&samples), catalog);
+        if suite.is_err() {
+            samples.retain(|sample| read_text(&explorer.suite_body([sample]), catalog).is_ok());
+            suite = read_text(&explorer.suite_body(&samples), catalog);
+        }
+        (head, suite.ok(), samples)
+    }
+}
