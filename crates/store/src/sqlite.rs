@@ -125,7 +125,7 @@ impl Sqlite {
         if statement.column_count() == 0 || !statement.readonly() {
             return Err(Failure::Said(NO_QUERY.to_owned()));
         }
-        let columns = statement.column_names().into_iter().map(String::from).collect();
+        let columns = statement.column_names().map(String::from).collect();
         let mut answer = Answer { columns, rows: Vec::new(), count: 0 };
         let mut rows = statement.query([])?;
         while let Some(row) = rows.next()? {

@@ -55,12 +55,12 @@ impl Log {
             let error = Diagnostic::error(&self.source, "the log has no two cases that begin at different times");
             return Err(error.remedy("use a longer log"));
         };
-        let clock = Time(first - first.rem_euclid(HOUR));
+        let unit = [DAY, HOUR, 60_000].into_iter().find(|unit| last - first >= 10 * unit).unwrap_or(1000);
+        let clock = Time(first - first.rem_euclid(unit.min(HOUR)));
         let span = self.cases.iter().flatten().filter_map(|visit| visit.end).fold(last, i64::max) - clock.0;
         let mut study = Study { log: &self, catalog, clock, span, of_cases: of_cases(&self), calendars: Object::new() };
         let agents = study.agents(process);
         let (mocks, workers) = study.work()?;
-        let unit = [DAY, HOUR].into_iter().find(|unit| last - clock.0 >= 3 * unit).unwrap_or(60_000);
         let name = self.source.file_name().unwrap_or_default().to_string_lossy();
         let sections = [
             ("name", format!("Learned from {name}").into()),

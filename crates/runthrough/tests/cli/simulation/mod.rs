@@ -2,7 +2,7 @@
 
 mod bad_input;
 mod learning;
-mod live;
+mod on_camunda;
 mod queues;
 mod record;
 mod runs;

@@ -122,3 +122,11 @@ fn the_example_passes() {
     let outcome = crate::support::Outcome::of(site.command("simulate").arg(example("expenses/quarter.sim.yaml")));
     outcome.exits(0).says("passed: grade 100%").says("reviewers");
 }
+
+#[test]
+fn cases_simulate() {
+    let site = Site::new(include_str!("claims.sim.yaml"));
+    site.files.write("claim.cmmn", std::fs::read(example("insurance/claim.cmmn")).unwrap());
+    site.run("simulate a.sim.yaml").exits(0).says("grade 100%");
+    site.run("runs replay 1 7").exits(0);
+}

@@ -1,4 +1,4 @@
-//! Simulations on a real engine: `engines/run camunda7 PORT -- cargo test simulation::live -- --ignored`.
+//! Simulations on a real Camunda 7, which `.ci/checks/simulation-live` starts.
 
 use super::{Site, assert_near, tickets};
 
