@@ -223,7 +223,7 @@ impl<'s, 'a> Survey<'s, 'a> {
         if let Some(obstacle) = trail.obstacle() {
             self.states[from as usize].is_open = true;
             if !(is_defect || attempt.is_refit() || is_trial && trail.undone.is_empty()) {
-                self.note_obstacle(obstacle);
+                self.note_obstacle(obstacle.clone());
             }
         }
         if !matches!(trail.standing, Standing::Failed(_)) {
@@ -239,12 +239,13 @@ impl<'s, 'a> Survey<'s, 'a> {
         }
     }
 
-    fn note_obstacle(&mut self, obstacle: &Obstacle) {
+    fn note_obstacle(&mut self, mut obstacle: Obstacle) {
         if obstacle.fault == Some(FaultKind::Limit) {
             let bound = format!("a step that does not come to rest; {}", STEPS.how_to_raise());
             self.bounds.insert(bound);
+            obstacle.reason = format!("it enters {} nodes without coming to rest", STEPS.get());
         }
-        self.obstacles.entry(obstacle.at).or_insert_with(|| obstacle.clone());
+        self.obstacles.entry(obstacle.at).or_insert(obstacle);
     }
 
     fn admit(&mut self, from: u32, trail: Rc<Trail<'a>>) {

@@ -279,11 +279,17 @@ impl Scanner<'_, '_> {
                 self.scan.touched.push(element);
                 return self.clues.unknowns[element].compared_with(value);
             }
+            // A default leaves a value that is there as it is.
+            (_, [Sign("?"), Sign(":" | "?"), Literal(_), Sign(")"), sign, ..]) if compares(sign) => end += 4,
             // A conversion leaves a value much as it is.
             ([.., Sign("(")], [Sign(")"), sign, ..]) if compares(sign) => end += 1,
             _ => {}
         }
-        let joins = |token: &Token<'_>| matches!(token, Sign("&" | "!") | Word("and" | "or" | "not"));
+        // In a script, `a || b` mostly gives a default.
+        let is_script = self.is_script;
+        let joins = |token: &Token<'_>| {
+            matches!(token, Sign("&" | "!") | Word("and" | "or" | "not")) || !is_script && *token == Sign("|")
+        };
         let unknown = &mut self.clues.unknowns[id];
         let before = match &self.tokens[..start] {
             [.., Sign("=")] if self.is_script => &[],
@@ -335,6 +341,10 @@ impl Scanner<'_, '_> {
                 }
             }
             ([.., Word("in")], _) | ([.., Word("sum"), Sign("(")], _) => _ = self.clues.element(id),
+            (_, [Sign("."), Word("equals" | "equalsIgnoreCase"), Sign("("), Word(_), ..])
+            | ([.., Word("equals" | "equalsIgnoreCase"), Sign("(")], [Sign(")"), ..]) => {
+                (unknown.uses.compared, self.scan.is_opaque) = (true, true);
+            }
             (_, [Sign("."), ..]) => {}
             (_, [sign, ..]) | ([.., sign], _) if compares(sign) => {
                 (unknown.uses.compared, self.scan.is_opaque) = (true, true)

@@ -153,7 +153,7 @@ impl Clues {
             self.unknowns[*unknown].hints.extend(hints.iter().cloned());
             self.unknowns[*unknown].uses.text |= place == "assignee" && scan.whole.is_some();
             self.unknowns[*unknown].uses.flag |=
-                CONDITIONS.contains(&place) && (scan.whole.is_some() || !scan.is_opaque || code.contains("||"));
+                CONDITIONS.contains(&place) && (scan.whole.is_some() || !scan.is_opaque);
         }
         Some(scan)
     }
