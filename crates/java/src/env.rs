@@ -1,7 +1,7 @@
 //! One evaluation: its way to the engine, its budget, and the variables that it may change in place.
 
 use crate::convert::{is_mutable, thaw};
-use crate::{Context, ListKind, MapKind, Raise, Res, Thrown, Val, walk};
+use crate::{Context, ListKind, MapKind, Raise, Res, Thrown, Val, changes, walk};
 use runthrough_core::limits::Limit;
 use runthrough_core::{Dialect, Fault, FaultKind, Lent, Name, Time, Value};
 use std::cell::{Cell, RefCell};
@@ -41,6 +41,8 @@ struct Held {
     name: Name,
     value: Value,
     val: Val,
+    /// The count of changes when it was taken.
+    changes: u64,
 }
 
 fn is_same(left: &Value, right: &Value) -> bool {
@@ -125,7 +127,7 @@ impl<'a> Env<'a> {
         let mut held = self.held.borrow_mut();
         held.retain(|held| held.name != name);
         if is_mutable(&value) {
-            held.push(Held { name: name.into(), value, val: val.clone() });
+            held.push(Held { name: name.into(), value, val: val.clone(), changes: changes::count() });
         }
     }
 
@@ -240,7 +242,9 @@ impl<'a> Env<'a> {
     }
 
     fn store_changes(&self) -> Res<()> {
-        for Held { name, value, val } in self.held.take() {
+        for Held { name, value, val, .. } in
+            self.held.take().into_iter().filter(|held| held.changes != changes::count())
+        {
             let changed = val.freeze();
             self.check()?;
             if is_same(&changed, &value) || changed == value {

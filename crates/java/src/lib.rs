@@ -6,6 +6,7 @@
 //! read, and freezes and stores again when it ends.
 
 mod call;
+mod changes;
 pub mod class;
 pub mod coerce;
 mod context;

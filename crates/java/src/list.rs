@@ -274,6 +274,7 @@ impl List {
     }
 
     fn allow(&self, resizes: bool) -> Res<()> {
+        crate::changes::note();
         match self.kind {
             ListKind::Fixed | ListKind::Array(_) if !resizes => {}
             ListKind::Fixed

@@ -188,6 +188,7 @@ impl Map {
     }
 
     fn allow(&self, key: &Val) -> Res<()> {
+        crate::changes::note();
         match (self.kind, key) {
             (MapKind::Immutable, _) => Err(Raise::bare("java.lang.UnsupportedOperationException")),
             (MapKind::Tree, Val::Null) => Err(Raise::bare("java.lang.NullPointerException")),

@@ -46,7 +46,7 @@ pub(crate) fn evaluate(node: &Node, env: &Env, used: bool) -> Res<Val> {
 }
 
 #[cold]
-fn unknown(name: &str) -> Raise {
+pub(crate) fn unknown(name: &str) -> Raise {
     Raise::new(NOT_FOUND, format!("Cannot resolve identifier '{name}'"))
 }
 

@@ -8,7 +8,7 @@ mod scanner;
 mod tree;
 
 use runthrough_core::{Dialect, Name, Value, format_name};
-use runthrough_java::{Context, Env, Language, Raise, Throwable, Thrown};
+use runthrough_java::{Context, Env, Language, Raise, Res, Throwable, Thrown};
 use std::fmt;
 use std::sync::Arc;
 use tree::Node;
@@ -46,23 +46,28 @@ impl Expression {
         if let Node::Text(text) = &self.0.root {
             return Ok(Value::Text(text.clone()));
         }
-        let env = Env::new(context, Language::Juel);
-        let result = evaluate::evaluate(&self.0.root, &env, true).map(|val| val.freeze());
-        env.finish(result).map_err(|raise| self.thrown(raise, env.dialect))
+        let Some((name, operator, literal)) = self.0.root.as_test() else {
+            return self.run(context, |env| evaluate::evaluate(&self.0.root, env, true).map(|val| val.freeze()));
+        };
+        // Most conditions compare one variable with a literal, and then need no Java objects.
+        let value = context.lookup(name)?;
+        if let Some(truth) = value.as_ref().and_then(|value| operators::test(operator, value, literal)) {
+            return Ok(Value::Bool(truth));
+        }
+        self.run(context, |env| {
+            let left = env.thaw(&value.ok_or_else(|| evaluate::unknown(name))?);
+            operators::apply(operator, &left, &evaluate::evaluate(literal, env, true)?, env).map(|val| val.freeze())
+        })
     }
 
     /// The same for a result that becomes a variable: one that Java cannot serialize is refused.
     pub fn evaluate_for_variable(&self, context: &mut dyn Context) -> Result<Value, Thrown> {
-        let env = Env::new(context, Language::Juel);
-        let result = evaluate::evaluate(&self.0.root, &env, true).and_then(|val| env.storable(&val));
-        env.finish(result).map_err(|raise| self.thrown(raise, env.dialect))
+        self.run(context, |env| evaluate::evaluate(&self.0.root, env, true).and_then(|val| env.storable(&val)))
     }
 
     /// Evaluates it for its effects, so that the mock `"*"` may answer the outermost call.
     pub fn execute(&self, context: &mut dyn Context) -> Result<(), Thrown> {
-        let env = Env::new(context, Language::Juel);
-        let result = evaluate::evaluate(&self.0.root, &env, false).map(drop);
-        env.finish(result).map_err(|raise| self.thrown(raise, env.dialect))
+        self.run(context, |env| evaluate::evaluate(&self.0.root, env, false).map(drop))
     }
 
     pub fn text(&self) -> &str {
@@ -104,6 +109,11 @@ impl Expression {
         let mut found = Vec::new();
         self.0.root.visit(&mut |node| found.extend(pick(node).filter(|name| !found.contains(name))));
         found
+    }
+
+    fn run<T>(&self, context: &mut dyn Context, work: impl FnOnce(&Env) -> Res<T>) -> Result<T, Thrown> {
+        let env = Env::new(context, Language::Juel);
+        env.finish(work(&env)).map_err(|raise| self.thrown(raise, env.dialect))
     }
 
     #[cold]

@@ -1,6 +1,7 @@
 //! Comparison and arithmetic, with the type that each pair of operands is coerced to.
 
-use crate::tree::Binary;
+use crate::tree::{Binary, Node};
+use runthrough_core::Value;
 use runthrough_java::coerce::{EL_EXCEPTION, to_big_integer, to_bool, to_decimal, to_double, to_long, to_text};
 use runthrough_java::{BigDecimal, Env, ListKind, Raise, Res, Rounding, Val, compare_text};
 use std::cmp::Ordering;
@@ -47,6 +48,27 @@ pub(crate) fn apply(operator: Binary, left: &Val, right: &Val, env: &Env) -> Res
         Binary::AtLeast => order(left, right)?.is_some_and(Ordering::is_ge),
         _ => return arithmetic(operator, left, right),
     }))
+}
+
+/// Compares a variable with a literal, where that needs no coercion.
+#[inline]
+pub(crate) fn test(operator: Binary, value: &Value, literal: &Node) -> Option<bool> {
+    let order = match (value, literal) {
+        (Value::Text(left), Node::String(right)) if matches!(operator, Binary::Equal | Binary::NotEqual) => {
+            left.cmp(right)
+        }
+        (_, Node::Long(right)) => value.as_i64()?.cmp(right),
+        _ => return None,
+    };
+    match operator {
+        Binary::Equal => Some(order.is_eq()),
+        Binary::NotEqual => Some(order.is_ne()),
+        Binary::Less => Some(order.is_lt()),
+        Binary::AtMost => Some(order.is_le()),
+        Binary::Greater => Some(order.is_gt()),
+        Binary::AtLeast => Some(order.is_ge()),
+        _ => None,
+    }
 }
 
 fn equal(left: &Val, right: &Val, env: &Env) -> Res<bool> {

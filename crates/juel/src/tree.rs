@@ -74,6 +74,17 @@ impl Node {
         }
     }
 
+    /// The parts of `name > 100` and its like.
+    #[inline]
+    pub fn as_test(&self) -> Option<(&str, Binary, &Node)> {
+        let Node::Chain(first, rest) = self else { return None };
+        match &rest[..] {
+            [(Binary::And | Binary::Or, _)] => None,
+            [(operator, literal @ (Node::Long(_) | Node::String(_)))] => Some((first.as_name()?, *operator, literal)),
+            _ => None,
+        }
+    }
+
     pub fn as_name(&self) -> Option<&str> {
         match self {
             Node::Name(name) => Some(name),

@@ -29,6 +29,9 @@ fn with_fields(moment: &Moment, place: usize, values: &[Val], year: i32, call: &
 }
 
 pub(crate) fn call_date(millis: &Cell<i64>, call: &Call) -> Res<Val> {
+    if call.name.starts_with("set") {
+        crate::changes::note();
+    }
     let moment = || Moment::at_millis(Kind::Zoned, millis.get());
     let place = |verb: &str| {
         DATE_FIELDS.iter().position(|(name, _)| call.name.strip_prefix(verb) == Some(name)).ok_or(Raise::NoMethod)

@@ -28,6 +28,7 @@ impl Element {
     }
 
     fn set_attribute(&self, name: QName, value: Option<Name>) -> Val {
+        crate::changes::note();
         let mut attributes = self.attributes.borrow_mut();
         attributes.retain(|(own, _)| !own.is(name.namespace.as_deref(), &name.local));
         attributes.extend(value.map(|value| (name, value)));

@@ -122,3 +122,17 @@ fn text_comes_back_unchanged_through_literals_and_json() {
         }
     }
 }
+
+#[test]
+fn a_condition_on_one_variable_gives_what_the_general_evaluation_gives() {
+    let mut engine = Engine::new(Dialect::Camunda7);
+    for name in ["n", "id", "even", "figure", "word", "none", "nums", "nope"] {
+        for operator in ["==", "!=", "<", "<=", ">", ">=", "+", "&&"] {
+            for literal in ["3", "4", "17", "'17'", "'Shipped'"] {
+                let expression =
+                    runthrough_juel::Expression::parse(&format!("${{{name} {operator} {literal}}}")).unwrap();
+                assert_eq!(expression.evaluate(&mut engine), expression.evaluate_for_variable(&mut engine));
+            }
+        }
+    }
+}

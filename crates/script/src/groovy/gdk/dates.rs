@@ -17,7 +17,7 @@ pub(super) fn call(call: &Call) -> Res<Val> {
         ("next", []) => moved(1),
         ("previous", []) => moved(-1),
         ("clearTime", []) => {
-            millis.set(millis.get() - millis.get().rem_euclid(DAY));
+            env.try_call(this, "setTime", &[(millis.get() - millis.get().rem_euclid(DAY)).into()])?;
             this.clone()
         }
         ("format", [pattern, zone @ ..]) => {
