@@ -15,6 +15,7 @@ mod init;
 mod installing;
 mod letsflow;
 mod mutating;
+mod live;
 mod participants;
 mod pauses;
 mod reports;

@@ -1,0 +1,6 @@
+//! Live engines. The tests that need one are ignored; `.ci/checks/live` runs them, one at a time, on each engine.
+
+mod bystanders;
+mod connection;
+mod real;
+mod steps;
