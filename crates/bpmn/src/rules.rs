@@ -42,6 +42,9 @@ pub struct Rules {
     // Events
     /// Flowable creates boundary events after the activity's own logic has run.
     pub boundaries_after_work: bool,
+    /// Flowable 7.2 pairs an activity's boundary events with the executions that it made for all but the
+    /// compensating one, and so fails if another follows that.
+    pub compensation_boundary_must_be_last: bool,
     /// Flowable goes on from a triggered event at once, without the event's asynchronous start.
     pub triggered_events_enter_at_once: bool,
     /// Flowable puts a trigger on the agenda, behind what is planned already; so it does with the
@@ -49,7 +52,8 @@ pub struct Rules {
     pub triggers_wait_their_turn: bool,
     /// In Camunda 7, interrupting a sub-process from inside also drops its boundary events.
     pub interruption_drops_boundaries: bool,
-    /// Flowable stops listening for event sub-processes once the scope's own flow has ended.
+    /// Flowable stops listening for event sub-processes once a token ends and the scope's own flow has
+    /// none left, or only loops and tokens that wait at a join.
     pub event_sub_processes_end_with_main_flow: bool,
     /// Flowable ends a non-interrupting event sub-process with the first token that ends in it.
     pub first_end_closes_event_sub_process: bool,
@@ -89,6 +93,8 @@ pub struct Rules {
     pub script_null_is_no_result: bool,
     /// Flowable runs a multi-instance activity's listeners once more for the loop as a whole.
     pub loop_body_has_listeners: bool,
+    /// Flowable leaves a loop without instances before it gets to the end listeners.
+    pub empty_loop_ends_silently: bool,
     /// Flowable computes a parallel loop's size again after each instance, and leaves if it is 0.
     pub recounts_parallel_loop: bool,
     /// Camunda 8 counts `loopCounter` from 1, and shows the other counters only to the completion
@@ -117,6 +123,7 @@ const CAMUNDA_7: Rules = Rules {
     exclusive_gateway_ends_silently: false,
     inclusive_join_counts: true,
     boundaries_after_work: false,
+    compensation_boundary_must_be_last: false,
     triggered_events_enter_at_once: false,
     triggers_wait_their_turn: false,
     interruption_drops_boundaries: true,
@@ -137,6 +144,7 @@ const CAMUNDA_7: Rules = Rules {
     worker_answers_in_job: false,
     script_null_is_no_result: true,
     loop_body_has_listeners: false,
+    empty_loop_ends_silently: false,
     recounts_parallel_loop: false,
     counts_loops_from_one: false,
 };
@@ -155,6 +163,7 @@ const FLOWABLE: Rules = Rules {
     exclusive_gateway_ends_silently: true,
     inclusive_join_counts: false,
     boundaries_after_work: true,
+    compensation_boundary_must_be_last: true,
     triggered_events_enter_at_once: true,
     triggers_wait_their_turn: true,
     interruption_drops_boundaries: false,
@@ -175,6 +184,7 @@ const FLOWABLE: Rules = Rules {
     worker_answers_in_job: true,
     script_null_is_no_result: false,
     loop_body_has_listeners: true,
+    empty_loop_ends_silently: true,
     recounts_parallel_loop: true,
     counts_loops_from_one: false,
 };

@@ -141,6 +141,8 @@ fn read_model(reading: &mut Reading<'_>, model: Node<'_, '_>, outline: &Outline,
             element.attributes().any(|it| it.name().to_lowercase().contains("async") && it.value() != "false");
         facts.has_jobs |= matches!(tag, "timerEventDefinition" | "timerEventListener");
         facts.reads_user |= element.attributes().any(|it| it.name() == "initiatorVariableName");
+        // Flowable lets a job decide whether a parallel loop is done.
+        facts.has_jobs |= reading.dialect == Dialect::Flowable && tag == "multiInstanceLoopCharacteristics";
         facts.has_conditions |= tag == "conditionalEventDefinition";
         if matches!(tag, "script" | "text") || element.has_attribute("language") {
             facts.scripts.push_str(&text);

@@ -198,3 +198,28 @@ fn big_integer(fields: &Vars) -> Option<f64> {
     let bytes = fields.get("magnitude")?.as_list()?.iter().filter_map(Value::as_i64);
     Some(bytes.fold(0.0, |number, byte| number * 256.0 + f64::from(byte as u8)) * fields.get("signum")?.as_f64()?)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// What Java 17 writes for an `ArrayList` of the values below: among them a `LinkedHashMap` with a
+    /// `BigDecimal`, an `Arrays.asList`, a `Set.of`, and a reference to the first.
+    const LIST: &[u8] = include_bytes!("serialized.bin");
+
+    #[test]
+    fn collections_and_boxes_read_as_plain_values() {
+        let expected = r#"["ü😀", 1, 2, true, {$date: 1970-01-01T00:00:01Z}, {k: -1.25}, ["x"], ["y"], "ü😀"]"#;
+        assert_eq!(read(LIST).unwrap().to_string(), expected);
+    }
+
+    #[test]
+    fn a_cut_stream_is_refused_and_a_damaged_one_does_no_harm() {
+        for at in 0..LIST.len() {
+            assert_eq!(read(&LIST[..at]), None);
+            for byte in [0, 0x73, 0xff] {
+                _ = read(&[&LIST[..at], &[byte], &LIST[at + 1..]].concat());
+            }
+        }
+    }
+}

@@ -30,6 +30,17 @@ impl Run<'_> {
         if node.boundaries.is_empty() || self.token(token).role == Role::Item || node.is_for_compensation {
             return Ok(());
         }
+        if self.process.rules.compensation_boundary_must_be_last && !self.is_empty_loop(token) {
+            let compensates = |event: &&u32| matches!(self.process.node(**event).trigger(), Some(Trigger::Compensation));
+            if let Some(event) = node.boundaries.iter().skip_while(|it| !compensates(it)).find(|it| !compensates(it)) {
+                return exception(format!(
+                    "Parent activity for boundary compensation event could not be found for '{}': Flowable needs \
+                     the compensation boundary event of '{}' to come after its others in the file",
+                    self.process.node(*event).id,
+                    node.id
+                ));
+            }
+        }
         node.boundaries.iter().try_for_each(|event| self.subscribe(token, *event))
     }
 

@@ -13,9 +13,12 @@ impl<'r> Run<'r> {
     }
 
     /// The conditional events that listen in this scope or below it, outermost first.
-    fn conditions_under(&self, scope: TokenId) -> Vec<(TokenId, u32, &'r Condition)> {
+    fn conditions_under(&mut self, scope: TokenId) -> Vec<(TokenId, u32, &'r Condition)> {
+        let tokens = self.state.subtree(scope);
+        // An endless loop that gains a token each round would take hours to reach the limit of steps.
+        self.host.ambient.steps += tokens.len() as u64 / 32;
         let listens = |token: &TokenId| matches!(self.token(*token).phase, Phase::Active | Phase::Waiting);
-        self.state.subtree(scope).into_iter().filter(listens).flat_map(|token| self.conditions_of(token)).collect()
+        tokens.into_iter().filter(listens).flat_map(|token| self.conditions_of(token)).collect()
     }
 
     fn conditions_of(&self, token: TokenId) -> impl Iterator<Item = (TokenId, u32, &'r Condition)> {

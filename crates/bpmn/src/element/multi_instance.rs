@@ -162,6 +162,10 @@ impl<'r> Run<'r> {
         Ok(())
     }
 
+    pub(crate) fn is_empty_loop(&self, token: TokenId) -> bool {
+        self.token(token).role == Role::Body && self.token(token).rare.as_ref().is_none_or(|rare| rare.total == 0)
+    }
+
     pub(super) fn is_last_item(&self, token: TokenId) -> bool {
         let body = self.token(self.token(token).parent);
         self.token(token).role == Role::Item

@@ -2,7 +2,7 @@
 
 use crate::model::{Scope, ScopeKind};
 use crate::run::{Run, Stage};
-use crate::state::{Role, TokenId};
+use crate::state::{Phase, Role, TokenId};
 use runthrough_core::Vars;
 use runthrough_runtime::{Step, exception};
 
@@ -45,11 +45,16 @@ impl Run<'_> {
     }
 
     /// One of a scope's tokens has ended, and others remain.
-    pub(crate) fn after_branch_ended(&mut self, scope: TokenId) {
+    pub(crate) fn after_branch_ended(&mut self, scope: TokenId, was_event_sub_process: bool) {
         self.merge_last_branch(scope);
-        let is_event_sub_process = |child| self.node_of(child).is_event_sub_process();
+        let is_inactive = |child| {
+            let token = self.token(child);
+            self.node_of(child).is_event_sub_process()
+                || token.phase == Phase::Joining
+                || token.role == Role::Body && token.has_children()
+        };
         if self.process.rules.event_sub_processes_end_with_main_flow
-            && self.state.children(scope).all(is_event_sub_process)
+            && !was_event_sub_process && self.token(scope).role != Role::Item && self.state.children(scope).all(is_inactive)
         {
             self.unsubscribe_event_starts(scope);
         }

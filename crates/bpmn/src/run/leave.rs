@@ -49,7 +49,8 @@ impl Run<'_> {
         let shows = !node.listeners.is_empty() || !node.outputs.is_empty();
         let flows = if is_gateway || rules.chooses_flows_first && shows { Some(self.choose(token)?) } else { None };
         let is_silent = rules.exclusive_gateway_ends_silently && node.is_gateway(Gateway::Exclusive)
-            || role == Role::Body && !rules.loop_body_has_listeners;
+            || role == Role::Body && !rules.loop_body_has_listeners
+|| rules.empty_loop_ends_silently && self.is_empty_loop(token);
         if rules.outputs_filter_payload {
             self.map_outputs(token)?;
         }
@@ -162,7 +163,7 @@ impl Run<'_> {
             self.cancel_children(scope)?;
         }
         if self.token(scope).has_children() {
-            self.after_branch_ended(scope);
+            self.after_branch_ended(scope, node.is_event_sub_process());
             return Ok(());
         }
         self.complete_scope(scope)

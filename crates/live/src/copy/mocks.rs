@@ -139,8 +139,7 @@ impl Copier<'_> {
 
     fn listener_mock(&self, owner: Node<'_, '_>, listener: Node<'_, '_>, object: &str) -> Option<String> {
         let binding = delegate(attribute(listener, "class"), attribute(listener, "delegateExpression"));
-        let is_shipped = attribute(listener, "class").is_some_and(|class| class.contains(".impl.bpmn.listener.Script"));
-        let is_foreign = binding.is_some() && !is_shipped;
+        let is_foreign = binding.is_some();
         let mut keys = binding.map(|binding| binding.keys).unwrap_or_default();
         keys.extend(attribute(listener, "expression").map(|text| Name::from(text.trim())));
         let event =

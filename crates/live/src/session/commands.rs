@@ -58,7 +58,11 @@ impl Session<'_> {
             ),
             (Handle::Worker(task), _) => {
                 let data = self.handed_back(wait, answer, input.data)?;
-                self.driver.answer_worker_task(task, answer, &data)
+                self.driver.answer_worker_task(task, answer, &data)?;
+                let history = &mut self.get_mut(id).history;
+                let row = history.rows.iter().rfind(|row| row.execution == task.execution && row.element == task.element);
+                history.answered.extend(row.filter(|_| !matches!(answer, Answer::Fail { .. })).map(|row| row.id.clone()));
+                Ok(())
             }
             (Handle::Delayed(key), Answer::Complete) => {
                 self.desk.hasten(key, self.now);

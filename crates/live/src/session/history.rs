@@ -64,8 +64,8 @@ impl Session<'_> {
         let has_workers = facts.is_none_or(|facts| facts.nodes.iter().any(|node| node.topic.is_some()))
             || self.get(id).model.is_some_and(|model| self.plan.has_stand_ins(model));
         let has_jobs = facts.is_none_or(|facts| facts.has_jobs) || has_workers && self.dialect() == Dialect::Flowable;
-        let worker_tasks = if has_workers { self.driver.worker_tasks(&remote)? } else { Vec::new() };
         let jobs = if has_jobs { self.driver.jobs(&remote)? } else { Vec::new() };
+        let worker_tasks = if has_workers { self.driver.worker_tasks(&remote)? } else { Vec::new() };
         let mut rows = self.driver.activities(&remote)?;
         let is_task = |element: &str| {
             self.node_of(id, element).is_some_and(|it| self.live.catalog[it].kind == NodeKind::UserTask)

@@ -17,6 +17,8 @@ pub struct History {
     pub is_stale: bool,
     /// The activities at which the instance began, if not at a start event.
     pub entries: Vec<NodeId>,
+    /// The rows of the worker tasks that we have completed. Flowable closes them only in a job.
+    pub answered: Vec<String>,
     /// For each row that was reported, its visit if that is still open.
     reported: FxHashMap<String, Option<(NodeId, VisitId)>>,
     visits: u32,

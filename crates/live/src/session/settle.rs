@@ -6,7 +6,7 @@ use crate::copy::stop_of;
 use crate::driver::{Activity, Age, Job, JobState};
 use crate::http::{Failed, Sent};
 use runthrough_core::limits::Limit;
-use runthrough_core::{Clock, Fault, FaultKind, InstanceId, Moment, Outcome, Paused, Time, Vars};
+use runthrough_core::{Clock, Dialect, Fault, FaultKind, InstanceId, Moment, Outcome, Paused, Time, Vars};
 
 static CHORES: Limit = Limit::new("RUNTHROUGH_MAX_LIVE_JOBS", 1000);
 
@@ -48,12 +48,15 @@ impl Session<'_> {
             self.touch_all();
         }
         let timeout = self.live.server.settings.patience();
-        let (mut patience, mut was_busy) = (Patience::new(timeout), false);
+        let mut patience = Patience::new(timeout);
+ let has_executor = self.dialect() == Dialect::Flowable || !self.live.is_temporary();
+ let is_raced = has_executor && self.live.facts.iter().any(|model| model.has_jobs);
         loop {
-            self.look()?;
+            let (watched, known, told) = (self.watched().len(), self.instances.len(), self.events.len());
+ self.look()?;
             let Some((id, chore)) = self.next_chore()? else {
                 // Jobs can pass from an instance that is yet to be looked at to one that has been.
-                if std::mem::take(&mut was_busy) && self.watched().len() > 1 {
+                if is_raced && self.events.len() > told && (watched > 1 || self.instances.len() > known) {
                     continue;
                 }
                 self.touched.clear();
@@ -61,7 +64,7 @@ impl Session<'_> {
                 return Ok(Outcome::Done(None));
             };
             match chore {
-                Chore::Await if patience.pause() => was_busy = true,
+                Chore::Await if patience.pause() => {}
                 Chore::Await => {
                     let fault =
                         Fault::new(FaultKind::Limit, format!("the server's jobs are not done after {timeout:?}"));

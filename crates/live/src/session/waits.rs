@@ -55,7 +55,7 @@ impl Session<'_> {
             };
             self.dialect() == Dialect::Flowable
                 && facts.timer.is_none()
-                && facts.topic.is_none()
+                && (facts.topic.is_none() || instance.history.answered.contains(&row.id))
                 && instance.jobs.iter().any(has_failed)
         };
         open.filter_map(|row| Some((self.node_of(id, &row.element)?, row)))

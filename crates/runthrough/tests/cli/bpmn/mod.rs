@@ -3,6 +3,7 @@
 mod calls;
 mod camunda8;
 mod compensation;
+mod differences;
 mod errors;
 mod events;
 mod gateways;
