@@ -57,6 +57,8 @@ pub struct Rules {
     pub event_sub_processes_end_with_main_flow: bool,
     /// Flowable ends a non-interrupting event sub-process with the first token that ends in it.
     pub first_end_closes_event_sub_process: bool,
+    /// In Flowable, an event sub-process catches an error or escalation that it throws itself.
+    pub catches_own_throws: bool,
     /// In Flowable the cycle of an interrupting event sub-process goes on, and interrupts it in turn.
     pub interrupting_start_timer_repeats: bool,
     /// Camunda evaluates conditional events whenever a variable changes; Flowable only on request.
@@ -95,6 +97,9 @@ pub struct Rules {
     pub loop_body_has_listeners: bool,
     /// Flowable leaves a loop without instances before it gets to the end listeners.
     pub empty_loop_ends_silently: bool,
+    /// Flowable 7.2 counts an event sub-process's subscription as a token in a sub-process that
+    /// is multi-instance or has boundary events, so that such a one never completes while it listens.
+    pub subscriptions_keep_scopes_open: bool,
     /// Flowable computes a parallel loop's size again after each instance, and leaves if it is 0.
     pub recounts_parallel_loop: bool,
     /// Camunda 8 counts `loopCounter` from 1, and shows the other counters only to the completion
@@ -129,6 +134,7 @@ const CAMUNDA_7: Rules = Rules {
     interruption_drops_boundaries: true,
     event_sub_processes_end_with_main_flow: false,
     first_end_closes_event_sub_process: false,
+    catches_own_throws: false,
     interrupting_start_timer_repeats: false,
     conditions_follow_variables: true,
     uncaught_error_ends_token: true,
@@ -145,6 +151,7 @@ const CAMUNDA_7: Rules = Rules {
     script_null_is_no_result: true,
     loop_body_has_listeners: false,
     empty_loop_ends_silently: false,
+    subscriptions_keep_scopes_open: false,
     recounts_parallel_loop: false,
     counts_loops_from_one: false,
 };
@@ -169,6 +176,7 @@ const FLOWABLE: Rules = Rules {
     interruption_drops_boundaries: false,
     event_sub_processes_end_with_main_flow: true,
     first_end_closes_event_sub_process: true,
+    catches_own_throws: true,
     interrupting_start_timer_repeats: true,
     conditions_follow_variables: false,
     uncaught_error_ends_token: false,
@@ -185,6 +193,7 @@ const FLOWABLE: Rules = Rules {
     script_null_is_no_result: false,
     loop_body_has_listeners: true,
     empty_loop_ends_silently: true,
+    subscriptions_keep_scopes_open: true,
     recounts_parallel_loop: true,
     counts_loops_from_one: false,
 };

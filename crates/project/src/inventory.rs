@@ -119,10 +119,9 @@ impl Inventory {
         callees.chain(events).map(|item| item.path.clone()).collect::<Vec<_>>().into_iter()
     }
 
-    /// Whether a file, usable or not, defines this key.
-    pub fn has(&self, key: &Name) -> bool {
-        let usable = self.usable.iter().flat_map(|item| &item.keys).map(|(key, _)| key);
-        usable.chain(self.broken.iter().flat_map(|(_, keys)| keys)).any(|known| known == key)
+    /// Whether a file defines this key, or one that cannot be read may.
+    pub fn may_have(&self, key: &Name) -> bool {
+        !self.broken.is_empty() || self.usable.iter().flat_map(|item| &item.keys).any(|(known, _)| known == key)
     }
 
     /// Why some files were left out; an unknown name may be theirs.

@@ -31,7 +31,8 @@ impl Run<'_> {
             return Ok(());
         }
         if self.process.rules.compensation_boundary_must_be_last && !self.is_empty_loop(token) {
-            let compensates = |event: &&u32| matches!(self.process.node(**event).trigger(), Some(Trigger::Compensation));
+            let compensates =
+                |event: &&u32| matches!(self.process.node(**event).trigger(), Some(Trigger::Compensation));
             if let Some(event) = node.boundaries.iter().skip_while(|it| !compensates(it)).find(|it| !compensates(it)) {
                 return exception(format!(
                     "Parent activity for boundary compensation event could not be found for '{}': Flowable needs \

@@ -30,8 +30,10 @@ impl State {
         };
         let origin = self.tokens[from].node;
         let is_called = matches!(process.node(origin).element, Element::Call(_)) && process.rules.catches_callees_again;
-        // An event sub-process does not catch what it throws itself.
-        let is_own = |start: &u32| !is_called && process.encloses(process.node(*start).parent, origin);
+        // As a rule, an event sub-process does not catch what it throws itself.
+        let is_caught_again =
+            is_called || process.rules.catches_own_throws;
+        let is_own = |start: &u32| !is_caught_again && process.encloses(process.node(*start).parent, origin);
         self.lineage(from).find_map(|(id, token)| {
             let node = process.node(token.node);
             if token.role == Role::Undoing || token.phase == Phase::Moving || skips_own && id == from {

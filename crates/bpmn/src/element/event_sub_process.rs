@@ -1,9 +1,9 @@
 //! Event sub-processes.
 
-use crate::model::{Element, Trigger};
+use crate::model::{Element, Node, Trigger};
 use crate::run::Run;
 use crate::state::{Role, TokenId};
-use runthrough_core::Vars;
+use runthrough_core::{Fault, FaultKind, Vars};
 use runthrough_runtime::Step;
 
 impl Run<'_> {
@@ -58,6 +58,38 @@ impl Run<'_> {
         let node = self.node_of(scope);
         let is_passing = |start: &u32| !self.process.node(*start).interrupts();
         node.is_event_sub_process() && node.scope().is_some_and(|scope| scope.starts.iter().any(is_passing))
+    }
+
+    pub(super) fn is_within_event_sub_process(&self, scope: TokenId) -> bool {
+        self.state.lineage(scope).any(|(_, token)| self.process.node(token.node).is_event_sub_process())
+    }
+
+    /// Whether Flowable overlooks that this scope's own flow has ended, and goes on listening.
+    pub(super) fn never_stops_listening(&self, scope: TokenId) -> bool {
+        let listens = |event: &u32| !matches!(self.process.node(*event).trigger(), Some(Trigger::Compensation));
+        self.token(scope).role == Role::Item
+            || self.node_of(scope).boundaries.iter().any(listens) && !self.is_within_event_sub_process(scope)
+    }
+
+    /// Whether Flowable fails to complete this scope, whose last token has ended at `last`.
+    pub(crate) fn is_kept_open(&self, scope: TokenId, last: &Node) -> Step<bool> {
+        if !self.never_stops_listening(scope) {
+            return Ok(false);
+        }
+        if last.is_event_sub_process() && self.token(scope).role == Role::Item {
+            let message = format!(
+                "Flowable loses count of the loop `{}` when an instance of it ends in the event sub-process `{}`",
+                self.node_of(scope).id,
+                last.id
+            );
+            let remedy = "move the loop's content and the event sub-process into a sub-process inside the loop";
+            return Err(Fault::new(FaultKind::Unsupported, message).remedy(remedy).into());
+        }
+        let mut waits = self.token(scope).waits.iter().filter_map(|serial| self.ledger.waits.get(*serial));
+        Ok(waits.any(|wait| match self.process.node(wait.node).trigger() {
+            Some(Trigger::Condition(condition)) if condition.expression.is_some() => false,
+            _ => matches!(self.process.node(wait.node).element, Element::Start(_)),
+        }))
     }
 
     /// Gives Camunda 8's catching event the variables that came with an error.

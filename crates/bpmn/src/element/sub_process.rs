@@ -54,7 +54,9 @@ impl Run<'_> {
                 || token.role == Role::Body && token.has_children()
         };
         if self.process.rules.event_sub_processes_end_with_main_flow
-            && !was_event_sub_process && self.token(scope).role != Role::Item && self.state.children(scope).all(is_inactive)
+            && !was_event_sub_process
+            && !self.never_stops_listening(scope)
+            && (self.state.children(scope).all(is_inactive) || self.is_within_event_sub_process(scope))
         {
             self.unsubscribe_event_starts(scope);
         }

@@ -50,7 +50,7 @@ impl Run<'_> {
         let flows = if is_gateway || rules.chooses_flows_first && shows { Some(self.choose(token)?) } else { None };
         let is_silent = rules.exclusive_gateway_ends_silently && node.is_gateway(Gateway::Exclusive)
             || role == Role::Body && !rules.loop_body_has_listeners
-|| rules.empty_loop_ends_silently && self.is_empty_loop(token);
+            || rules.empty_loop_ends_silently && self.is_empty_loop(token);
         if rules.outputs_filter_payload {
             self.map_outputs(token)?;
         }
@@ -164,6 +164,9 @@ impl Run<'_> {
         }
         if self.token(scope).has_children() {
             self.after_branch_ended(scope, node.is_event_sub_process());
+            return Ok(());
+        }
+        if self.process.rules.subscriptions_keep_scopes_open && self.is_kept_open(scope, node)? {
             return Ok(());
         }
         self.complete_scope(scope)

@@ -3,7 +3,7 @@
 use super::{Copier, Editor};
 use crate::facts::plain_period;
 use regex::Regex;
-use runthrough_core::{Dialect, ModelKind, NodeId, NodeKind};
+use runthrough_core::{Dialect, ModelKind, NodeId, NodeKind, Time};
 use runthrough_source::xml::{self, Node};
 use serde_json::{Value as Json, json};
 use std::sync::LazyLock;
@@ -17,6 +17,11 @@ static CALLS: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Flowable's job executor cannot be held, so a shorter timer could fire before its step.
 const SHORT_MILLIS: i64 = 3_600_000;
+
+/// When a start timer of the copy is due: in 2999, and at a second by which its job is known.
+pub fn start_date(event: NodeId) -> Time {
+    Time((32_472_144_000 + i64::from(event.index)) * 1000)
+}
 
 pub fn channel_key(event: &str) -> String {
     format!("{}{event}", super::MARK)
@@ -95,7 +100,7 @@ impl Copier<'_> {
             if starts_process {
                 editor.retag(timer, "timeDate");
                 editor.remove_attributes(timer, |attribute| attribute.name() == "endDate");
-                editor.change_text(timer, |_| "2999-01-01T00:00:00Z".into());
+                editor.change_text(timer, |_| start_date(id).to_string());
             } else if self.dialect() == Dialect::Flowable {
                 lengthen(editor, timer);
             }

@@ -8,7 +8,7 @@ mod mocks;
 mod pauses;
 
 pub use edit::{escaped, without_declaration};
-pub use isolate::channel_key;
+pub use isolate::{channel_key, start_date};
 pub use pauses::{entry_variable, stop_of};
 
 use crate::facts::element_of;

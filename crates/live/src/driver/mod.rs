@@ -78,8 +78,10 @@ pub trait Commands {
 
     fn set(&self, instance: &Remote, scope: &Scope, data: &Vars) -> Sent;
 
-    /// For an engine that does not look at conditional events by itself when variables are set.
-    fn evaluate_conditions(&self, instance: &Remote) -> Sent;
+    /// The same for a model with conditional events, which not every engine looks at by itself.
+    fn set_and_evaluate(&self, instance: &Remote, scope: &Scope, data: &Vars) -> Sent {
+        self.set(instance, scope, data)
+    }
 
     /// `None` gives the task back.
     fn claim(&self, task: &OpenTask, assignee: Option<&str>, user: Option<&str>) -> Sent;

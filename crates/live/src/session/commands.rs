@@ -60,8 +60,11 @@ impl Session<'_> {
                 let data = self.handed_back(wait, answer, input.data)?;
                 self.driver.answer_worker_task(task, answer, &data)?;
                 let history = &mut self.get_mut(id).history;
-                let row = history.rows.iter().rfind(|row| row.execution == task.execution && row.element == task.element);
-                history.answered.extend(row.filter(|_| !matches!(answer, Answer::Fail { .. })).map(|row| row.id.clone()));
+                let row =
+                    history.rows.iter().rfind(|row| row.execution == task.execution && row.element == task.element);
+                history
+                    .answered
+                    .extend(row.filter(|_| !matches!(answer, Answer::Fail { .. })).map(|row| row.id.clone()));
                 Ok(())
             }
             (Handle::Delayed(key), Answer::Complete) => {
@@ -99,12 +102,12 @@ impl Session<'_> {
         if instance.status != Status::Running {
             return Err(Failed::refusal(404, "the instance has ended"));
         }
-        self.driver.set(&remote, &instance.scopes[scope.index as usize], data)?;
+        let place = instance.scopes[scope.index as usize].clone();
         self.touch(scope.instance);
-        if self.facts(scope.instance).is_some_and(|facts| facts.has_conditions) {
-            self.driver.evaluate_conditions(&remote)?;
+        match self.facts(scope.instance).is_some_and(|facts| facts.has_conditions) {
+            true => self.driver.set_and_evaluate(&remote, &place, data),
+            false => self.driver.set(&remote, &place, data),
         }
-        Ok(())
     }
 
     fn correlate(

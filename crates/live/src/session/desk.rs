@@ -67,7 +67,7 @@ impl Session<'_> {
         {
             return Ok(Vec::new());
         }
-        let waits = self.waits(id)?.into_iter().filter(|wait| self.mock_for(&wait.offer).is_some());
+        let waits = self.real_waits(id)?.into_iter().filter(|wait| self.mock_for(&wait.offer).is_some());
         let is_due = |wait: &Wait| {
             self.desk.asked.get(&wait.offer.id).is_none_or(|it| it.as_ref().is_some_and(|it| it.0 <= self.now))
         };
@@ -75,7 +75,7 @@ impl Session<'_> {
     }
 
     pub(super) fn serve(&mut self, id: InstanceId, serial: u32) -> Result<(), Fault> {
-        let Some(wait) = self.waits(id)?.into_iter().find(|wait| wait.offer.id.serial == serial) else { return Ok(()) };
+        let Some(wait) = self.real_waits(id)?.into_iter().find(|wait| wait.offer.id.serial == serial) else { return Ok(()) };
         let (node, mut seen) = (wait.offer.node, self.fetched(wait.offer.scope)?);
         let reply = match self.desk.asked.insert(wait.offer.id, None).flatten() {
             Some((_, reply)) => reply,

@@ -49,11 +49,11 @@ impl Session<'_> {
         }
         let timeout = self.live.server.settings.patience();
         let mut patience = Patience::new(timeout);
- let has_executor = self.dialect() == Dialect::Flowable || !self.live.is_temporary();
- let is_raced = has_executor && self.live.facts.iter().any(|model| model.has_jobs);
+        let has_executor = self.dialect() == Dialect::Flowable || !self.live.is_temporary();
+        let is_raced = has_executor && self.live.facts.iter().any(|model| model.has_jobs);
         loop {
             let (watched, known, told) = (self.watched().len(), self.instances.len(), self.events.len());
- self.look()?;
+            self.look()?;
             let Some((id, chore)) = self.next_chore()? else {
                 // Jobs can pass from an instance that is yet to be looked at to one that has been.
                 if is_raced && self.events.len() > told && (watched > 1 || self.instances.len() > known) {

@@ -2,7 +2,7 @@
 
 use super::{Instance, Session, timers};
 use crate::LogLevel;
-use crate::copy::entry_variable;
+use crate::copy::{entry_variable, start_date};
 use crate::driver::{Definition, Input, Remote, Scope, Start};
 use crate::http::{Failed, Sent};
 use crate::platform::Source;
@@ -74,7 +74,7 @@ impl Session<'_> {
 
     fn start_by_timer(&mut self, event: NodeId, definition: &Definition) -> Sent {
         let (known, id) = (self.instances.len(), &self.live.catalog[event].id);
-        let Some(job) = self.driver.start_timers(definition)?.into_iter().find(|job| job.element == *id) else {
+        let Some(job) = self.driver.start_timers(definition)?.into_iter().find(|job| job.due == Some(start_date(event))) else {
             return Err(Fault::new(
                 FaultKind::Unsupported,
                 format!("on a live engine the start timer {id} fires only once"),

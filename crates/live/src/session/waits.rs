@@ -96,8 +96,8 @@ impl Session<'_> {
         ScopeId { instance, index: numbered(&mut self.get_mut(instance).scopes, scope) }
     }
 
-    /// The oldest first.
-    pub(super) fn waits(&mut self, id: InstanceId) -> Result<Vec<Wait>, Fault> {
+    /// What the server has, the oldest first.
+    pub(super) fn real_waits(&mut self, id: InstanceId) -> Result<Vec<Wait>, Fault> {
         if self.get(id).status != Status::Running {
             return Ok(Vec::new());
         }
@@ -115,13 +115,19 @@ impl Session<'_> {
             };
             self.get_mut(id).waits = Some(found.into_iter().map(wait).collect());
         }
-        let mut waits = self.get(id).waits.clone().unwrap_or_default();
+        Ok(self.get(id).waits.clone().unwrap_or_default())
+    }
+
+    /// The same with the mocks' answers that are yet to come.
+    pub(super) fn waits(&mut self, id: InstanceId) -> Result<Vec<Wait>, Fault> {
+        let mut waits = self.real_waits(id)?;
         for index in 0..waits.len() {
             let Some(due) = self.desk.due(waits[index].offer.id) else { continue };
             let (mut delayed, answered) = (waits[index].clone(), waits[index].offer.id);
             delayed.offer.id.serial = numbered(&mut self.get_mut(id).serials, format!("mock {}", answered.serial));
             (delayed.offer.kind, delayed.handle) = (OfferKind::Job { due }, Handle::Delayed(answered));
-            waits.push(delayed);
+            // A person or worker could still answer first; code that is at work cannot be answered for.
+            if self.plan.stands_in(delayed.offer.node) { waits[index] = delayed } else { waits.push(delayed) }
         }
         Ok(waits)
     }

@@ -27,6 +27,9 @@ impl Engines {
                 if errors.is_empty() {
                     errors = resolve(suite, &Names::new(set.catalog(), &|word| set.mentions(word)));
                 }
+                if !errors.is_empty() && suite.models.is_none() && fetched.is_none() && instead.is_empty() {
+                    errors.extend(inventory.passed_over());
+                }
                 if errors.is_empty() { Ok((set, fetched)) } else { Err(errors) }
             });
             prepared.suites.push(outcome.map(|(set, mut fetched)| {
@@ -63,10 +66,10 @@ impl Engines {
             _ if !instead.is_empty() => project.model_paths(instead),
             Some(paths) => project.model_paths(paths),
             None if self.deployed || !topics.is_empty() && keys.is_empty() => Vec::new(),
-            None if keys.iter().all(|key| !inventory().has(key)) && !keys.is_empty() => Vec::new(),
+            None if keys.iter().all(|key| !inventory().may_have(key)) && !keys.is_empty() => Vec::new(),
             None => inventory()
                 .choose(suite)
-                .or_else(|errors| if keys.is_empty() { Ok(Vec::new()) } else { Err(errors) })?,
+                .or_else(|errors| if keys.is_empty() && inventory().passed_over().next().is_none() { Ok(Vec::new()) } else { Err(errors) })?,
         });
         if let Some(reason) = foreignness(suite, &files, suite.dialect.or(project.config.dialect), dialect) {
             let scripts = suite.scenarios.iter_mut().flat_map(|scenario| &mut scenario.scripts);

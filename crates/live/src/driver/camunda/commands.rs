@@ -60,10 +60,6 @@ impl Commands for Camunda<'_> {
         }
     }
 
-    fn evaluate_conditions(&self, _: &Remote) -> Sent {
-        Ok(())
-    }
-
     fn claim(&self, task: &OpenTask, assignee: Option<&str>, user: Option<&str>) -> Sent {
         let action = if assignee.is_some() { "claim" } else { "unclaim" };
         self.client.send(self.post("/task/{}/{}", &[&task.id, action], json!({"userId": assignee})).by(user)).map(drop)

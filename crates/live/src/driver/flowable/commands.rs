@@ -77,8 +77,21 @@ impl Commands for Flowable<'_> {
         self.client.send(request.json(encode(&rest)?)).map(drop)
     }
 
-    fn evaluate_conditions(&self, instance: &Remote) -> Sent {
-        self.order("POST", "/runtime/process-instances/{}/evaluate-conditions", &[&instance.id], json!({}))
+    /// These are two transactions, so a refusal of the second needs the first undone.
+    fn set_and_evaluate(&self, instance: &Remote, scope: &Scope, data: &Vars) -> Sent {
+        let before = self.variables(instance, scope)?;
+        self.set(instance, scope, data)?;
+        let evaluated =
+            self.order("POST", "/runtime/process-instances/{}/evaluate-conditions", &[&instance.id], json!({}));
+        if matches!(evaluated, Err(Failed::Refused(_))) {
+            let old = data.keys().filter_map(|name| Some((name.clone(), before.get(name)?.clone())));
+            self.set(instance, scope, &old.collect())?;
+            for name in data.keys().filter(|name| !before.contains(name)) {
+                let path = "/runtime/process-instances/{}/variables/{}";
+                self.client.send(Request::new("DELETE", self.base, path, &[&instance.id, name]))?;
+            }
+        }
+        evaluated
     }
 
     fn claim(&self, task: &OpenTask, assignee: Option<&str>, user: Option<&str>) -> Sent {

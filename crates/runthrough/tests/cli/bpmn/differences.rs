@@ -13,7 +13,9 @@ fn flowable_fails_at_an_activity_whose_compensation_boundary_is_not_its_last() {
 }
 
 fn repeated(id: &str, times: u32, extensions: &str) -> String {
-    let repetition = format!("<multiInstanceLoopCharacteristics><loopCardinality>{times}</loopCardinality></multiInstanceLoopCharacteristics>");
+    let repetition = format!(
+        "<multiInstanceLoopCharacteristics><loopCardinality>{times}</loopCardinality></multiInstanceLoopCharacteristics>"
+    );
     format!("<userTask id='{id}'>{}{repetition}</userTask>", extend(extensions))
 }
 
@@ -26,10 +28,14 @@ fn flowable_runs_the_start_listener_of_an_empty_loop_but_not_the_end_listener() 
 
 #[test]
 fn flowable_stops_listening_when_a_token_ends_and_only_a_loop_is_left() {
-    let elements = format!("<parallelGateway id='fork'/>{}{}", repeated("a", 2, ""), event_sub("e", false, MESSAGE, "c", ""));
+    let elements =
+        format!("<parallelGateway id='fork'/>{}{}", repeated("a", 2, ""), event_sub("e", false, MESSAGE, "c", ""));
     process("start > fork > a; fork > b > end", &elements)
         .passes_on(CAMUNDA, "start: p \n complete: b \n message: hello")
-        .passes_on(FLOWABLE, "start: p \n message: hello \n complete: c \n complete: b \n message: hello, rejected: true");
+        .passes_on(
+            FLOWABLE,
+            "start: p \n message: hello \n complete: c \n complete: b \n message: hello, rejected: true",
+        );
 }
 
 #[test]
@@ -40,4 +46,40 @@ fn a_conditional_event_that_keeps_triggering_itself_is_stopped() {
         .suite(CAMUNDA, "start: p, with: {n: 0}");
     let mut command = sandbox.command(&["test"]);
     crate::support::Outcome::of(command.env("RUNTHROUGH_MAX_STEPS", "30000")).exits(1).says("loop for ever");
+}
+
+#[test]
+fn flowable_never_completes_an_instance_of_a_loop_that_still_listens_for_an_event() {
+    let repetition = "<multiInstanceLoopCharacteristics isSequential='true'><loopCardinality>2</loopCardinality></multiInstanceLoopCharacteristics>";
+    let content = flow("start1 > a > end1", &event_sub("e", true, MESSAGE, "c > end2", ""));
+    let sketch = process("start > s > b", &format!("<subProcess id='s'>{repetition}{content}</subProcess>"));
+    sketch
+        .passes_on(CAMUNDA, "start: p \n complete: a \n expect: {waiting_at: [a]}")
+        .passes_on(FLOWABLE, "start: p \n complete: a \n expect: {waiting_at: [], ended: false}");
+    sketch.run(FLOWABLE, "start: p \n message: hello \n complete: c").exits(1).says("Flowable loses count of the loop");
+}
+
+#[test]
+fn only_in_flowable_an_event_sub_process_catches_its_own_escalation() {
+    let handler = event_sub("e", false, ESCALATION, "c > again > d", &throw("again", ESCALATION));
+    process("start > first > a", &[throw("first", ESCALATION), handler].concat())
+        .passes_on(CAMUNDA, "start: p \n complete: c \n expect: {waiting_at: [a, d]}")
+        .passes_on(FLOWABLE, "start: p \n complete: c \n expect: {waiting_at: [a, c, d]}");
+}
+
+#[test]
+fn flowable_never_completes_a_sub_process_with_a_boundary_event_that_still_listens_inside() {
+    let inner = sub("s", "start1 > a > end1", &event_sub("e", true, MESSAGE, "c > end2", ""));
+    process("start > s > b; caught > d", &[inner, boundary("caught", "s", true, ERROR)].concat())
+        .passes_on(CAMUNDA, "start: p \n complete: a \n expect: {waiting_at: [b]}")
+        .passes_on(FLOWABLE, "start: p \n complete: a \n expect: {waiting_at: [], ended: false}")
+        .passes("start: p \n message: hello \n complete: c \n expect: {waiting_at: [b]}");
+}
+
+#[test]
+fn only_in_flowable_an_event_sub_process_catches_its_own_error() {
+    let handler = event_sub("e", true, ERROR, "c > end2", &throw("end2", ERROR));
+    process("start > end1", &[throw("end1", ERROR), handler].concat())
+        .passes_on(CAMUNDA, "start: p \n complete: c \n expect: {ended: true}")
+        .passes_on(FLOWABLE, "start: p \n complete: c \n expect: {waiting_at: [c]}");
 }

@@ -31,7 +31,8 @@ fn stalled(real: &Real) -> (Sandbox, Child) {
     let settings = format!("[engines.real]\nurl = '{}'\ntimeout = '2m'", real.url);
     let sketch = process("start > work > end", &real.worker("work", "nobody"));
     let sandbox = sketch.suite(real.dialect, "start: p \n expect: {ended: true}").file("runthrough.toml", settings);
-    let (before, child) = (real.instances(), sandbox.command(&["test", "--engine", "real"]).stdout(Stdio::null()).spawn());
+    let (before, child) =
+        (real.instances(), sandbox.command(&["test", "--engine", "real"]).stdout(Stdio::null()).spawn());
     until("the run starts its instance", || real.instances() > before);
     (sandbox, child.unwrap())
 }
@@ -76,9 +77,12 @@ fn driving_a_deployed_model_leaves_its_other_instances_alone() {
     real.deploy(&shared(&real));
     let bystander = real.start();
     let before = real.history(&bystander);
-    let suite = |steps: &str| Sandbox::new().file("a.test.yaml", format!("scenarios: [{{name: it, steps: [{steps}]}}]"));
+    let suite =
+        |steps: &str| Sandbox::new().file("a.test.yaml", format!("scenarios: [{{name: it, steps: [{steps}]}}]"));
     let steps = "{start: p}, {signal: alarm}, {message: hello}, {expect: {waiting_at: [a, b, work]}}";
-    real.test(&suite(steps), &[]).exits(0).says(real.either("/camunda/app/cockpit/default/#/", "/historic-process-instances/"));
+    real.test(&suite(steps), &[])
+        .exits(0)
+        .says(real.either("/camunda/app/cockpit/default/#/", "/historic-process-instances/"));
     real.test(&suite("{message: hello}, {expect: {waiting_at: [begun]}}"), &[]).exits(0);
     let worked = real.test(&suite("{start: p}, {complete: work}, {expect: {waiting_at: [alarmed, greeted, c]}}"), &[]);
     worked.exits(real.either(0, 2)).says(real.either("1 passed", "set aside: Flowable hands out jobs by topic"));
@@ -133,7 +137,11 @@ fn a_callee_that_only_the_server_has_is_copied() {
     let mut real = Real::new();
     real.deploy(&process("start > theirs", "").calling("child", "start1 > inner > end1", ""));
     let caller = "<definitions xmlns='http://www.omg.org/spec/BPMN/20100524/MODEL' targetNamespace='t'><process id='q' isExecutable='true'>";
-    let caller = format!("{caller}{}</process></definitions>", flow("start > c > end", "<callActivity id='c' calledElement='child'/>"));
-    let suite = "{models: [q.bpmn], scenarios: [{name: it, steps: [{start: q}, {complete: inner}, {expect: {ended: true}}]}]}";
+    let caller = format!(
+        "{caller}{}</process></definitions>",
+        flow("start > c > end", "<callActivity id='c' calledElement='child'/>")
+    );
+    let suite =
+        "{models: [q.bpmn], scenarios: [{name: it, steps: [{start: q}, {complete: inner}, {expect: {ended: true}}]}]}";
     real.test(&Sandbox::new().file("q.bpmn", caller).file("a.test.yaml", suite), &[]).exits(0).says("1 passed");
 }

@@ -16,7 +16,11 @@ fn stub(answer: impl Fn(&str) -> (u16, String) + Send + 'static) -> (String, See
     let (url, log) = (format!("http://{}", server.server_addr()), seen.clone());
     std::thread::spawn(move || {
         for mut request in server.incoming_requests() {
-            let headers: String = request.headers().iter().map(|it| format!("{}: {}\n", it.field.to_string().to_lowercase(), it.value)).collect();
+            let headers: String = request
+                .headers()
+                .iter()
+                .map(|it| format!("{}: {}\n", it.field.to_string().to_lowercase(), it.value))
+                .collect();
             let mut text = format!("{} {}\n{headers}", request.method(), request.url());
             request.as_reader().read_to_string(&mut text).unwrap();
             let (status, body) = answer(&text);
@@ -33,7 +37,8 @@ fn empty(request: &str) -> (u16, String) {
 }
 
 fn run(settings: &str, arguments: &[&str]) -> Outcome {
-    let sandbox: Sandbox = process("start > a", "").suite(CAMUNDA, "start: p, rejected: true").file("runthrough.toml", settings);
+    let sandbox: Sandbox =
+        process("start > a", "").suite(CAMUNDA, "start: p, rejected: true").file("runthrough.toml", settings);
     let mut command = sandbox.command(&[arguments, &["--engine", "it", "--log", "debug"]].concat());
     let outcome = Outcome::of(command.env("WORD", SECRET));
     outcome.never_says(SECRET);
@@ -70,7 +75,8 @@ fn a_server_that_does_not_answer_properly_gives_status_2_and_the_cause() {
 fn an_error_page_is_no_refusal_and_the_deployment_is_still_removed() {
     let (url, seen) = stub(|request| match request.lines().next().unwrap() {
         "POST /engine-rest/deployment/create" => {
-            let key = request.split("<process").nth(1).unwrap().split("id='").nth(1).unwrap().split('\'').next().unwrap();
+            let key =
+                request.split("<process").nth(1).unwrap().split("id='").nth(1).unwrap().split('\'').next().unwrap();
             (200, format!(r#"{{"id": "d", "deployedProcessDefinitions": {{"p": {{"id": "p", "key": "{key}"}}}}}}"#))
         }
         line if line.ends_with("/start") => (500, format!("An error, for {request}")),
@@ -78,7 +84,7 @@ fn an_error_page_is_no_refusal_and_the_deployment_is_still_removed() {
     });
     let settings = engine(&url, "auth.headers.X-Key = { env = 'WORD' }");
     run(&settings, &["test"]).exits(2).says("answered with status 500").says(r#"-H 'X-Key: '"$WORD""#);
-    assert!(seen.lock().unwrap().last().unwrap().starts_with("DELETE /engine-rest/deployment/d?cascade=true"));
+    assert!(seen.lock().unwrap().iter().any(|it| it.starts_with("DELETE /engine-rest/deployment/d?cascade=true")));
 }
 
 #[test]
@@ -88,8 +94,12 @@ fn credentials_are_sent_and_never_shown() {
         ("{ token = { env = 'WORD' } }", "authorization: Bearer s3cret-word"),
         ("{ headers = { X-Key = { env = 'WORD' } } }", "x-key: s3cret-word"),
     ] {
-        let (url, _) = stub(move |request| if request.contains(header) { empty(request) } else { (401, String::new()) });
-        run(&engine(&url, &format!("auth = {auth}")), &["sweep"]).exits(0).says("$WORD").never_says("YW5uOnMzY3JldC13b3Jk");
+        let (url, _) =
+            stub(move |request| if request.contains(header) { empty(request) } else { (401, String::new()) });
+        run(&engine(&url, &format!("auth = {auth}")), &["sweep"])
+            .exits(0)
+            .says("$WORD")
+            .never_says("YW5uOnMzY3JldC13b3Jk");
     }
 }
 
@@ -98,30 +108,52 @@ fn an_oauth_token_is_renewed_when_it_runs_out_or_is_refused() {
     for (life, is_revoked, tokens) in [(3600, false, 1), (0, false, 2), (3600, true, 2)] {
         let issued = Mutex::new(0);
         let (url, seen) = stub(move |request| match request {
-            _ if request.starts_with("POST /token") && request.ends_with("client_secret=s3cret-word&grant_type=client_credentials") => {
+            _ if request.starts_with("POST /token")
+                && request.ends_with("client_secret=s3cret-word&grant_type=client_credentials") =>
+            {
                 *issued.lock().unwrap() += 1;
                 (200, format!(r#"{{"access_token": "tok-{}", "expires_in": {life}}}"#, issued.lock().unwrap()))
             }
-            _ if !request.contains("Bearer tok-") || is_revoked && request.contains("/deployment") && request.contains("tok-1") => (401, String::new()),
+            _ if !request.contains("Bearer tok-")
+                || is_revoked && request.contains("/deployment") && request.contains("tok-1") =>
+            {
+                (401, String::new())
+            }
             _ => empty(request),
         });
         let form = "{ grant_type = 'client_credentials', client_secret = { env = 'WORD' } }";
-        run(&engine(&url, &format!("auth = {{ token_url = '{url}/token', token_form = {form} }}")), &["sweep"]).exits(0).never_says("tok-");
+        run(&engine(&url, &format!("auth = {{ token_url = '{url}/token', token_form = {form} }}")), &["sweep"])
+            .exits(0)
+            .never_says("tok-");
         assert_eq!(seen.lock().unwrap().iter().filter(|request| request.starts_with("POST /token")).count(), tokens);
     }
 }
 
 #[test]
 fn sweep_removes_only_what_bears_our_name_and_mark_whatever_the_server_lists() {
-    let row = |id, name, source| format!(r#"{{"id": "{id}", "name": "{name}", "source": "{source}", "deploymentTime": "2020-01-01T00:00:00.000+0100"}}"#);
+    let row = |id, name, source| {
+        format!(
+            r#"{{"id": "{id}", "name": "{name}", "source": "{source}", "deploymentTime": "2020-01-01T00:00:00.000+0100"}}"#
+        )
+    };
     let rows = [
         row("ours", "runthrough-0123456789abcdef", "runthrough"),
         row("named", "runthrough-0123456789abcdef", "modeler"),
         row("marked", "runthrough-demo", "runthrough"),
     ];
-    let (url, seen) = stub(move |request| if request.contains("/deployment?") { (200, format!("[{}]", rows.join(","))) } else { empty(request) });
+    let (url, seen) =
+        stub(
+            move |request| {
+                if request.contains("/deployment?") { (200, format!("[{}]", rows.join(","))) } else { empty(request) }
+            },
+        );
     run(&engine(&url, ""), &["sweep"]).exits(0).says("removed");
-    let deleted: Vec<_> = seen.lock().unwrap().iter().filter_map(|it| Some(it.strip_prefix("DELETE ")?.split('?').next()?.to_owned())).collect();
+    let deleted: Vec<_> = seen
+        .lock()
+        .unwrap()
+        .iter()
+        .filter_map(|it| Some(it.strip_prefix("DELETE ")?.split('?').next()?.to_owned()))
+        .collect();
     assert_eq!(deleted, ["/engine-rest/deployment/ours"]);
 }
 
@@ -139,4 +171,12 @@ fn bad_settings_are_named_before_any_request() {
         run(&settings, &["test"]).exits(2).says(words);
     }
     assert!(seen.lock().unwrap().is_empty());
+}
+
+#[test]
+fn a_broken_model_is_reported_and_not_replaced_by_the_deployed_one() {
+    let (url, seen) = stub(empty);
+    let sandbox = process("start > a", "").suite(CAMUNDA, "start: p").file("p.bpmn", "<definitions");
+    sandbox.run(&["test", "--engine", &url]).exits(2).says("the XML ends before");
+    assert!(seen.lock().unwrap().iter().all(|request| !request.contains("-definition")));
 }

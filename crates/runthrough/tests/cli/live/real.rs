@@ -42,9 +42,11 @@ impl Real {
     }
 
     fn send(&self, method: &str, path: &str, kind: &str, body: String) -> Json {
-        let request = ureq::http::Request::builder().method(method).uri(format!("{}{path}", self.url));
+        let base = if path.starts_with("/external-job-api") { self.url.trim_end_matches("/process-api") } else { &self.url };
+        let request = ureq::http::Request::builder().method(method).uri(format!("{base}{path}"));
         let request = request.header("Content-Type", kind);
-        let response = if body.is_empty() { ureq::run(request.body(()).unwrap()) } else { ureq::run(request.body(body).unwrap()) };
+        let response =
+            if body.is_empty() { ureq::run(request.body(()).unwrap()) } else { ureq::run(request.body(body).unwrap()) };
         serde_json::from_str(&response.unwrap().body_mut().read_to_string().unwrap()).unwrap_or_default()
     }
 
@@ -59,7 +61,9 @@ impl Real {
 
     pub fn deploy(&mut self, sketch: &Sketch) {
         let model = sketch.sandbox(self.dialect).read("p.bpmn");
-        let body = format!("--b\r\nContent-Disposition: form-data; name=\"f\"; filename=\"p.bpmn\"\r\n\r\n{model}\r\n--b--\r\n");
+        let body = format!(
+            "--b\r\nContent-Disposition: form-data; name=\"f\"; filename=\"p.bpmn\"\r\n\r\n{model}\r\n--b--\r\n"
+        );
         let path = self.either("/deployment/create", "/repository/deployments");
         let deployment = self.send("POST", path, "multipart/form-data; boundary=b", body);
         self.deployments.push(deployment["id"].as_str().unwrap().to_owned());
@@ -86,12 +90,18 @@ impl Real {
     /// Takes and completes all tasks of a topic, as a worker would, and says how many there were.
     pub fn work(&self, topic: &str) -> usize {
         let jobs = self.either(
-            ("/external-task/fetchAndLock", json!({"workerId": "w", "maxTasks": 9, "topics": [{"topicName": topic, "lockDuration": 60_000}]})),
-            ("/../external-job-api/acquire/jobs", json!({"workerId": "w", "numberOfTasks": 9, "topic": topic, "lockDuration": "PT1M"})),
+            (
+                "/external-task/fetchAndLock",
+                json!({"workerId": "w", "maxTasks": 9, "topics": [{"topicName": topic, "lockDuration": 60_000}]}),
+            ),
+            (
+                "/external-job-api/acquire/jobs",
+                json!({"workerId": "w", "numberOfTasks": 9, "topic": topic, "lockDuration": "PT1M"}),
+            ),
         );
         let jobs = self.post(jobs.0, jobs.1);
         for id in jobs.as_array().unwrap().iter().map(|job| job["id"].as_str().unwrap()) {
-            let path = self.either(format!("/external-task/{id}"), format!("/../external-job-api/acquire/jobs/{id}"));
+            let path = self.either(format!("/external-task/{id}"), format!("/external-job-api/acquire/jobs/{id}"));
             let variables = self.either(json!({"by": {"value": "w"}}), json!([{"name": "by", "value": "w"}]));
             self.post(&format!("{path}/complete"), json!({"workerId": "w", "variables": variables}));
         }
