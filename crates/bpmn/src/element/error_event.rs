@@ -31,8 +31,7 @@ impl State {
         let origin = self.tokens[from].node;
         let is_called = matches!(process.node(origin).element, Element::Call(_)) && process.rules.catches_callees_again;
         // As a rule, an event sub-process does not catch what it throws itself.
-        let is_caught_again =
-            is_called || process.rules.catches_own_throws;
+        let is_caught_again = is_called || process.rules.catches_own_throws;
         let is_own = |start: &u32| !is_caught_again && process.encloses(process.node(*start).parent, origin);
         self.lineage(from).find_map(|(id, token)| {
             let node = process.node(token.node);

@@ -75,7 +75,9 @@ impl Session<'_> {
     }
 
     pub(super) fn serve(&mut self, id: InstanceId, serial: u32) -> Result<(), Fault> {
-        let Some(wait) = self.real_waits(id)?.into_iter().find(|wait| wait.offer.id.serial == serial) else { return Ok(()) };
+        let Some(wait) = self.real_waits(id)?.into_iter().find(|wait| wait.offer.id.serial == serial) else {
+            return Ok(());
+        };
         let (node, mut seen) = (wait.offer.node, self.fetched(wait.offer.scope)?);
         let reply = match self.desk.asked.insert(wait.offer.id, None).flatten() {
             Some((_, reply)) => reply,

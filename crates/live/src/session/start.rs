@@ -3,7 +3,7 @@
 use super::{Instance, Session, timers};
 use crate::LogLevel;
 use crate::copy::{entry_variable, start_date};
-use crate::driver::{Definition, Input, Remote, Scope, Start};
+use crate::driver::{Definition, Input, JobState, Remote, Scope, Start};
 use crate::http::{Failed, Sent};
 use crate::platform::Source;
 use runthrough_core::{
@@ -74,7 +74,9 @@ impl Session<'_> {
 
     fn start_by_timer(&mut self, event: NodeId, definition: &Definition) -> Sent {
         let (known, id) = (self.instances.len(), &self.live.catalog[event].id);
-        let Some(job) = self.driver.start_timers(definition)?.into_iter().find(|job| job.due == Some(start_date(event))) else {
+        let Some(job) =
+            self.driver.start_timers(definition)?.into_iter().find(|job| job.due == Some(start_date(event)))
+        else {
             return Err(Fault::new(
                 FaultKind::Unsupported,
                 format!("on a live engine the start timer {id} fires only once"),
@@ -82,6 +84,14 @@ impl Session<'_> {
             .into());
         };
         self.driver.run(&job)?;
+        // Flowable has only queued it, and may have no job executor.
+        let mut queued = self.driver.start_timers(definition)?.into_iter();
+        if let Some(job) = queued.find(|it| it.id == job.id && it.state == JobState::Idle) {
+            let ran = self.driver.run(&job);
+            if self.discover(true)?.len() == known && !matches!(&ran, Err(Failed::Refused(it)) if it.status == 404) {
+                ran?;
+            }
+        }
         let mut patience = timers::Patience::new(self.live.server.settings.patience());
         while self.discover(true)?.len() == known {
             if !patience.pause() {

@@ -67,9 +67,9 @@ impl Engines {
             Some(paths) => project.model_paths(paths),
             None if self.deployed || !topics.is_empty() && keys.is_empty() => Vec::new(),
             None if keys.iter().all(|key| !inventory().may_have(key)) && !keys.is_empty() => Vec::new(),
-            None => inventory()
-                .choose(suite)
-                .or_else(|errors| if keys.is_empty() && inventory().passed_over().next().is_none() { Ok(Vec::new()) } else { Err(errors) })?,
+            None => inventory().choose(suite).or_else(|errors| {
+                if keys.is_empty() && inventory().passed_over().next().is_none() { Ok(Vec::new()) } else { Err(errors) }
+            })?,
         });
         if let Some(reason) = foreignness(suite, &files, suite.dialect.or(project.config.dialect), dialect) {
             let scripts = suite.scenarios.iter_mut().flat_map(|scenario| &mut scenario.scripts);

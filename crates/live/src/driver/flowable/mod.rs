@@ -6,7 +6,7 @@ mod queries;
 mod values;
 
 use super::{Definition, Deployment, Fields, PAGE, Repository};
-use crate::http::{Client, Part, Request, Sent, unreachable};
+use crate::http::{Client, Failed, Part, Request, Sent, unreachable};
 use crate::settings::Servlet;
 use runthrough_core::ModelKind;
 use serde_json::Value as Json;
@@ -108,7 +108,23 @@ impl Repository for Flowable<'_> {
     }
 
     fn undeploy(&self, id: &str) -> Sent {
-        self.client.send(Request::new("DELETE", self.base, "/repository/deployments/{}?cascade=true", &[id])).map(drop)
+        let delete = |path, id: &str| self.client.send(Request::new("DELETE", self.base, path, &[id])).map(drop);
+        let cascade = || delete("/repository/deployments/{}?cascade=true", id);
+        match cascade() {
+            Err(Failed::Refused(_)) => {}
+            other => return other,
+        }
+        // The cascade leaves out a start timer's job that has fired but not got through.
+        for definition in self.rows(self.repository(ModelKind::Process, "", &[]), ("deploymentId", id))? {
+            for (list, one) in [
+                ("/management/jobs", "/management/jobs/{}"),
+                ("/management/deadletter-jobs", "/management/deadletter-jobs/{}"),
+            ] {
+                let jobs = self.rows(self.get(list, &[]), ("processDefinitionId", &definition.text("id")))?;
+                jobs.iter().try_for_each(|job| delete(one, &job.text("id")))?;
+            }
+        }
+        cascade()
     }
 
     fn deployments(&self, prefix: &str) -> Sent<Vec<Deployment>> {

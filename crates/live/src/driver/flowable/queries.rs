@@ -93,8 +93,13 @@ impl Queries for Flowable<'_> {
     }
 
     fn start_timers(&self, definition: &Definition) -> Sent<Vec<Job>> {
-        let rows = self.rows(self.get("/management/timer-jobs", &[]), ("processDefinitionId", &definition.id))?;
-        Ok(rows.iter().filter(|row| row["processInstanceId"].is_null()).map(|row| job(row, JobState::Timer)).collect())
+        let mut jobs = Vec::new();
+        for (path, state) in [("/management/timer-jobs", JobState::Timer), ("/management/jobs", JobState::Idle)] {
+            let rows = self.rows(self.get(path, &[]), ("processDefinitionId", &definition.id))?;
+            let unclaimed = rows.iter().filter(|row| row["processInstanceId"].is_null() && row["lockOwner"].is_null());
+            jobs.extend(unclaimed.map(|row| job(row, state)));
+        }
+        Ok(jobs)
     }
 
     fn tasks(&self, instance: &Remote, with_candidates: bool) -> Sent<Vec<OpenTask>> {

@@ -177,6 +177,6 @@ fn bad_settings_are_named_before_any_request() {
 fn a_broken_model_is_reported_and_not_replaced_by_the_deployed_one() {
     let (url, seen) = stub(empty);
     let sandbox = process("start > a", "").suite(CAMUNDA, "start: p").file("p.bpmn", "<definitions");
-    sandbox.run(&["test", "--engine", &url]).exits(2).says("the XML ends before");
+    sandbox.run(&["test", "--engine", &url]).exits(2).says("not well-formed XML");
     assert!(seen.lock().unwrap().iter().all(|request| !request.contains("-definition")));
 }

@@ -42,7 +42,8 @@ impl Real {
     }
 
     fn send(&self, method: &str, path: &str, kind: &str, body: String) -> Json {
-        let base = if path.starts_with("/external-job-api") { self.url.trim_end_matches("/process-api") } else { &self.url };
+        let base =
+            if path.starts_with("/external-job-api") { self.url.trim_end_matches("/process-api") } else { &self.url };
         let request = ureq::http::Request::builder().method(method).uri(format!("{base}{path}"));
         let request = request.header("Content-Type", kind);
         let response =

@@ -120,7 +120,7 @@ fn waiting_fires_the_timers_that_fall_due_and_a_cycle_no_more_often_than_it_says
         boundary("overdue", "a", true, &timer("Duration", "P2D")),
     ];
     Real::new().passes(
-        &process("start > a; nag > end; overdue > b", &format!("<userTask id='a' x:dueDate='P1D'/>{}", timers.concat())),
+        &process("start > a > end; nag > end; overdue > b", &format!("<userTask id='a' x:dueDate='P1D'/>{}", timers.concat())),
         "start: p \n expect: {task: {id: a, due: {$now: 1d}}, timers: {overdue: {due: {$date: 2030-01-09T09:00:00Z}}}}
          wait: 47h \n expect: {waiting_at: [a], visited: {end: 2}} \n wait: 1h \n expect: {waiting_at: [b], cancelled: [a]}",
     );
