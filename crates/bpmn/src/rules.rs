@@ -21,7 +21,8 @@ pub struct Rules {
     /// In Camunda 8, the output mappings decide which of a job's or message's variables are kept.
     pub outputs_filter_payload: bool,
     /// An ended instance has only its history, where Camunda 7 files under the instance itself the
-    /// inputs of a top-level sub-process, and the variables that it kept to compensate one.
+    /// inputs of a top-level sub-process, and the variables that it kept to compensate one, or a
+    /// loop, that ended beside other branches.
     pub history_lifts_variables: bool,
 
     // Flows and gateways

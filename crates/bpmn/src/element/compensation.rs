@@ -34,7 +34,9 @@ impl Run<'_> {
         }
         let keeper = if self.process.rules.compensation_nests { token.parent } else { ROOT };
         let finished = Finished::Scope { node: token.node, is_body, vars: token.own.clone(), inner };
-        self.lift_variables(id);
+        if !self.state.is_only_child(id) {
+            self.lift_variables(id);
+        }
         self.token_mut(keeper).rare_mut().finished.push(finished);
     }
 

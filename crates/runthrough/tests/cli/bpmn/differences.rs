@@ -83,3 +83,15 @@ fn only_in_flowable_an_event_sub_process_catches_its_own_error() {
         .passes_on(CAMUNDA, "start: p \n complete: c \n expect: {ended: true}")
         .passes_on(FLOWABLE, "start: p \n complete: c \n expect: {waiting_at: [c]}");
 }
+
+#[test]
+fn camunda_shows_a_compensable_loops_counters_after_the_end_only_if_it_ran_beside_another_branch() {
+    let handler = "<userTask id='undo' isForCompensation='true'/>\n<association sourceRef='undone' targetRef='undo' associationDirection='One'/>\n";
+    let elements = [repeated("a", 1, ""), boundary("undone", "a", true, COMPENSATE), handler.to_owned()].concat();
+    process("start > a > end", &elements)
+        .passes_on(CAMUNDA, "start: p \n complete: a \n expect: {ended: true, vars: {nrOfInstances: null}}");
+    process("start > a > end; start > b > end", &elements).passes_on(
+        CAMUNDA,
+        "start: p \n complete: a \n complete: b \n expect: {ended: true, vars: {nrOfInstances: 1}}",
+    );
+}

@@ -134,7 +134,7 @@ fn a_timer_or_signal_starts_an_instance_only_when_a_step_says_so() {
         timer("Cycle", "R/PT1S")
     );
     Real::new().passes(
-        &process("tick > a; heard > b; start > c", &format!("<startEvent id='start'/>{starts}")),
+        &process("tick > a; heard > b", &starts),
         "timer: tick \n expect: {waiting_at: [a]} \n signal: alarm, starts: true \n expect: {waiting_at: [b]}",
     );
 }
