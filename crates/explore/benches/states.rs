@@ -7,7 +7,7 @@ use runthrough_scenario::Coverage;
 use runthrough_source::SourceFile;
 use std::time::{Duration, Instant};
 
-const ROUNDS: usize = 7;
+const ROUNDS: usize = 25;
 
 /// The allocator of the `runthrough` command.
 #[global_allocator]
@@ -44,7 +44,7 @@ fn best(mut work: impl FnMut() -> usize) -> (usize, Duration) {
 }
 
 fn main() {
-    for (count, length, reduces) in [(2, 40, false), (2, 120, false), (3, 20, false), (10, 1, false), (17, 1, true)] {
+    for (count, length, reduces) in [(1, 400, true), (4, 100, true), (17, 1, true), (2, 40, false), (10, 1, false)] {
         let file = branches(count, length);
         let (platform, _) = Embedded::load(std::slice::from_ref(&file), None, &|_, _| None);
         let settings = Settings { reduces, time: Duration::from_secs(600), ..Settings::default() };

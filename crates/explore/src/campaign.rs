@@ -290,7 +290,7 @@ impl Campaign<'_> {
             ways.sort_by_key(|(_, trail)| (trail.obstacle().is_some(), trail.detours, std::cmp::Reverse(trail.depth)));
         }
         let is_bare = self.explorer.shape.items_of(self.model).next().is_none();
-        if is_first && (stage.kind() != ModelKind::Decision || is_bare) {
+        if is_first && (stage.kind() != ModelKind::Decision && !open.is_clear() || is_bare) {
             ways.insert(0, (None, stage.origin.clone()));
         }
         self.has_ended |= survey.states.iter().any(|state| state.trail.is_over());

@@ -333,7 +333,7 @@ impl<'a> Stage<'a> {
                 || place.is_trigger && place.interrupts && shape.guards(item).any(|guard| guard as usize == it)
         };
         shape[item].id.model == self.model
-            && shape.footprint(item, false, clues).nodes.ones().all(|it| !shape.places[it].is_sink)
+            && !shape.footprint(item, false, clues).ends
             && !shape.nodes_of(self.model).any(may_interrupt)
     }
 

@@ -97,6 +97,8 @@ pub(crate) struct Footprint {
     pub writes: FixedBitSet,
     pub is_loud: bool,
     pub splits: bool,
+    /// The token can end on it.
+    pub ends: bool,
     /// The parallel joins at which it was cut short.
     pub joins: Vec<Item>,
 }
@@ -333,6 +335,7 @@ impl Shape {
                 } else if !print.nodes.put(item as usize) {
                     print.is_loud |= place.is_loud;
                     print.splits |= place.splits;
+                    print.ends |= place.is_sink;
                     pending.extend(&place.next);
                     // A callee may read whatever it is handed.
                     let callees = self

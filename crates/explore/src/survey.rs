@@ -302,17 +302,19 @@ pub(crate) struct Keys {
 impl Keys {
     pub fn of<'a>(&mut self, stage: &Stage<'a>, trail: &Trail<'a>) -> u128 {
         let (shape, clues) = (&stage.explorer.shape, &stage.explorer.clues);
+        if clues.variables().next().is_none() && clues.beans.is_empty() {
+            let state = stage.ask(trail, |engine| engine.forking().map_or(0, |it| it.fingerprint()));
+            return state ^ u128::from(hash((trail.doubt.is_some(), trail.history)));
+        }
         self.places.clear();
         self.places.extend(trail.tokens.iter().copied().chain(trail.offers.iter().map(|it| shape.item(it.node))));
         self.places.sort_unstable();
         self.places.dedup();
-        if clues.variables().next().is_none() {
-            self.places.clear();
-        }
+
         if !self.live.contains_key(&self.places) {
             let mut live = clues.anywhere.mentions.clone();
             let is_late = |it: &Item| shape[*it].is_entry && shape[*it].kind != runthrough_core::NodeKind::StartEvent;
-            let entries = (0..shape.places.len() as Item).filter(is_late).filter(|_| !self.places.is_empty());
+            let entries = (0..shape.places.len() as Item).filter(is_late);
             entries
                 .chain(self.places.iter().copied())
                 .for_each(|it| live.union_with(&shape.footprint(it, false, clues).mentions));
