@@ -24,6 +24,9 @@ pub struct Rules {
     /// inputs of a top-level sub-process, and the variables that it kept to compensate one, or a
     /// loop, that ended beside other branches.
     pub history_lifts_variables: bool,
+    /// Flowable writes to a transient variable that hides a stored one. In Camunda 7 only a Spin value
+    /// that was changed in place hides its stored self, and a write replaces both.
+    pub transients_take_writes: bool,
 
     // Flows and gateways
     /// Camunda 8 looks at conditions only behind exclusive and inclusive gateways.
@@ -123,6 +126,7 @@ const CAMUNDA_7: Rules = Rules {
     cancelling_ends: true,
     outputs_filter_payload: false,
     history_lifts_variables: true,
+    transients_take_writes: false,
     conditions_on_any_flow: true,
     joins_by_count: true,
     revisits_inclusive_joins: false,
@@ -165,6 +169,7 @@ const FLOWABLE: Rules = Rules {
     cancelling_ends: false,
     outputs_filter_payload: false,
     history_lifts_variables: false,
+    transients_take_writes: true,
     conditions_on_any_flow: true,
     joins_by_count: true,
     revisits_inclusive_joins: true,

@@ -21,7 +21,7 @@ pub struct State {
 /// What lasts only as long as one transaction.
 #[derive(Debug, Clone, Default)]
 pub struct Fleeting {
-    /// Flowable's transient variables, by their scopes.
+    /// Values that last until the commit, by their scopes.
     pub transient: Vec<(TokenId, Name, Value)>,
     /// The changes that conditional events have not seen yet.
     pub changes: Vec<(TokenId, Name, Change)>,

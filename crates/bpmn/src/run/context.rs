@@ -210,6 +210,11 @@ impl Context for Seen<'_, '_> {
         self.set(self.nearest(), name.into(), value, Placement { local: false, transient: false })
     }
 
+    fn store_until_commit(&mut self, name: &str, value: Value) -> Step {
+        self.run.shadow(self.token, name.into(), value);
+        Ok(())
+    }
+
     fn invoke(&mut self, target: Lent, method: &str, args: &[Value]) -> Step<Value> {
         if !self.run.state.tokens.contains(target.id) {
             return runthrough_runtime::exception("the execution has ended");

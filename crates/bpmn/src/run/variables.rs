@@ -11,7 +11,9 @@ use std::sync::Arc;
 impl Run<'_> {
     /// Sets a variable where the token sees it, else on the instance.
     pub(crate) fn set_variable(&mut self, token: TokenId, name: Name, value: Value) {
-        if let Some(fleeting) = &self.state.fleeting {
+        if let Some(fleeting) = &self.state.fleeting
+            && self.process.rules.transients_take_writes
+        {
             let position = |(scope, _)| fleeting.transient.iter().position(|it| it.0 == scope && it.1 == name);
             let shadow = self.state.lineage(token).find_map(position);
             if let Some(position) = shadow {
@@ -85,8 +87,21 @@ impl Run<'_> {
         }
     }
 
+    /// Hides the variable that the token sees behind this value, until the transaction ends.
+    pub(crate) fn shadow(&mut self, token: TokenId, name: Name, value: Value) {
+        let holder = self.state.lineage(token).find(|(_, token)| token.local(&name).is_some());
+        if let Some(scope) = holder.map(|(scope, _)| scope) {
+            self.place(scope, name, value, Placement { local: true, transient: true });
+        }
+    }
+
     fn write(&mut self, scope: TokenId, is_carried: bool, name: Name, value: Value) {
         self.host.wrote(scope, &name, &value);
+        if let Some(fleeting) = &mut self.state.fleeting
+            && !self.process.rules.transients_take_writes
+        {
+            fleeting.transient.retain(|(owner, known, _)| (*owner, known) != (scope, &name));
+        }
         // Writing a lifted variable files it under its own scope again.
         if scope != ROOT && self.token(ROOT).rare.as_ref().is_some_and(|rare| rare.lifted.contains(&name)) {
             self.token_mut(ROOT).rare_mut().lifted.remove(&name);

@@ -91,3 +91,14 @@ fn a_bean_answers_by_its_arguments_and_a_suites_expression_changes_nothing() {
         )
         .exits(0);
 }
+
+#[test]
+fn a_spin_value_changed_in_place_lasts_for_the_transaction_unless_it_is_set() {
+    let tasks = "<serviceTask id='change' x:expression='${doc.prop(\"n\", 2)}'/>\
+        <serviceTask id='read' x:expression='${doc.prop(\"n\").numberValue()}' x:resultVariable='seen'/>\
+        <serviceTask id='keep' x:expression='${execution.setVariable(\"doc\", doc)}'/>";
+    let steps =
+        |n| format!("start: p, with: {{doc: {{$json: {{n: 1}}}}}} \n expect: {{vars: {{seen: 2, doc: {{n: {n}}}}}}}");
+    process("start > change > read > t; t > keep", tasks).passes_on(CAMUNDA, &steps(1));
+    process("start > change > read > keep > t", tasks).passes_on(CAMUNDA, &steps(2));
+}
