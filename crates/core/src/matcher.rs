@@ -170,6 +170,17 @@ impl Comparison {
     }
 }
 
+/// A variable or, if there is none of this name, what the path `order.items.0` leads to.
+pub fn lookup<'v>(vars: &'v Vars, name: &str) -> Option<&'v Value> {
+    vars.get(name).or_else(|| {
+        let (variable, path) = name.split_once('.')?;
+        path.split('.').try_fold(vars.get(variable)?, |value, part| match value.plain() {
+            Value::List(items) => items.get(part.parse::<usize>().ok()?),
+            value => value.as_map()?.get(part),
+        })
+    })
+}
+
 /// Whether each of `wanted` things can have one of `offered` things to itself, with none left over.
 pub fn pair_off(wanted: usize, offered: usize, fits: &dyn Fn(usize, usize) -> bool) -> bool {
     // Kuhn's augmenting paths: a greedy choice could take the only thing that a later test accepts.

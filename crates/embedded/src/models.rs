@@ -125,6 +125,16 @@ impl Embedded {
         self.findings.iter().cloned().chain(self.decisions.analyse()).collect()
     }
 
+    /// Why a suite's expression parses in the language of none of the models.
+    pub fn syntax_error(&self, expression: &str) -> Option<String> {
+        let error = |dialect| match runthrough_runtime::Expr::of_suite(expression, dialect) {
+            Err(runthrough_runtime::Thrown::Fault(fault)) => Some(fault.message),
+            _ => None,
+        };
+        let mut others = self.catalog.iter().map(|(model, _)| self.dialect_of(model)).filter(|it| *it != self.dialect);
+        error(self.dialect).filter(|_| others.all(|dialect| error(dialect).is_some()))
+    }
+
     pub(crate) fn find(&self, kind: ModelKind, key: &str) -> Result<Option<ModelId>, Fault> {
         match self.keys.get(&(kind, key.into())).map(Vec::as_slice) {
             Some([first, second, ..]) => Err(self.ambiguous(&format!("define `{key}`"), *first, *second)),

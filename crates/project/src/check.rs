@@ -83,7 +83,7 @@ impl Project {
 
 /// What is wrong in a suite that can be read.
 fn findings(suite: &Suite) -> Vec<Diagnostic> {
-    let broken = suite.scenarios.iter().flat_map(|it| &it.scripts).filter_map(|script| script.broken.clone());
+    let broken = suite.scripts().filter_map(|script| script.broken.clone());
     let only = suite.scenarios.iter().filter(|scenario| scenario.only).map(|scenario| {
         let warning = scenario.place.error("`only` leaves all other scenarios untested").severity(Severity::Warning);
         warning.remedy("remove it before you commit")

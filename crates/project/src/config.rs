@@ -43,6 +43,9 @@ impl Config {
             match quoted.next().filter(|_| error.message().starts_with("unknown field")) {
                 Some(key) => Diagnostic { message: format!("there is no setting `{key}`"), ..diagnostic }
                     .remedy(runthrough_scenario::suggestion(key, quoted, "settings")),
+                None if error.message().contains("escape") => {
+                    diagnostic.remedy("write paths with `/`, also on Windows")
+                }
                 None => diagnostic.remedy(r#"write settings as `key = 4`, `key = "text"` or `key = ["a", "b"]`"#),
             }
         })

@@ -124,7 +124,7 @@ fn is_build_output(folder: &Path, name: &str) -> bool {
 /// A link that leads nowhere or in a circle hides nothing, unless it has a suite's name.
 fn unreadable(start: &Path, error: &walkdir::Error) -> Option<Diagnostic> {
     let (path, cause) = (error.path().unwrap_or(start), error.io_error()?);
-    let missing = cause.kind() == std::io::ErrorKind::NotFound;
+    let missing = cause.kind() == std::io::ErrorKind::NotFound || path.is_symlink() && !path.exists();
     (!missing || error.depth() == 0 || is_suite(path)).then(|| {
         let message =
             if missing { "there is no such file or folder".to_owned() } else { format!("cannot read this: {cause}") };

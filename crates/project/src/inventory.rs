@@ -7,7 +7,7 @@ use runthrough_core::{ModelKind, Name};
 use runthrough_scenario::{Action, Suite};
 use runthrough_source::{Diagnostic, yaml};
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::cell::RefCell;
+
 use std::path::{Path, PathBuf};
 
 /// What each of the project's model files defines, for choosing those of a suite that names none.
@@ -136,14 +136,13 @@ impl Inventory {
 
 /// The keys that the suite's steps start or evaluate.
 pub(crate) fn named_models(suite: &Suite) -> FxHashSet<Name> {
-    let named = RefCell::new(FxHashSet::default());
-    for step in suite.scenarios.iter().flat_map(|scenario| &scenario.scripts).flat_map(|script| &script.steps) {
-        step.any(&|step| {
+    let mut named = FxHashSet::default();
+    for step in suite.scripts().flat_map(|script| &script.steps) {
+        step.each(&mut |step| {
             if let Action::Start { model, .. } | Action::Decide { model, .. } = &step.action {
-                named.borrow_mut().insert(model.text.clone());
+                named.insert(model.text.clone());
             }
-            false
         });
     }
-    named.into_inner()
+    named
 }

@@ -4,7 +4,7 @@ use crate::ModelSet;
 use crate::find::ends_in;
 use crate::platforms::{Loaded, Models};
 use runthrough_core::{Catalog, Engine, Fault, Platform, Setup};
-use runthrough_letsflow::LetsFlow;
+use runthrough_letsflow::{Data, LetsFlow};
 use runthrough_source::{Diagnostic, Severity, SourceFile};
 use std::path::Path;
 
@@ -61,5 +61,10 @@ impl Platform for Machines {
 impl Models for Machines {
     fn analyse(&self) -> Vec<Diagnostic> {
         self.files.iter().flat_map(|file| LetsFlow::analyse(file, &schema_file)).collect()
+    }
+
+    fn syntax_error(&self, expression: &str) -> Option<String> {
+        let Data::Query(_, Err(cause)) = Data::query(expression) else { return None };
+        Some(format!("the expression `{expression}` does not parse: {cause}"))
     }
 }

@@ -13,6 +13,7 @@ mod live;
 mod models;
 mod mutating;
 pub mod parallel;
+mod plan;
 mod platforms;
 mod prepare;
 mod resources;
@@ -50,16 +51,25 @@ pub struct Project {
 impl Project {
     /// The project that these paths lie in: that of the nearest `runthrough.toml` at or above the first.
     pub fn open(paths: &[PathBuf]) -> Result<Project, Diagnostic> {
+        if let Some((variable, value)) = runthrough_core::limits::misset() {
+            let error = Diagnostic::error(Path::new(&variable), format!("`{value}` is not a whole number"));
+            return Err(error.remedy("set this environment variable in digits, with no unit"));
+        }
         let first = paths.first().map_or(Path::new("."), PathBuf::as_path);
         let first = first.canonicalize().unwrap_or_else(|_| first.to_owned());
         let folder = if first.is_dir() { &first } else { first.parent().unwrap_or(&first) };
-        let (root, config) = match folder.ancestors().find(|folder| folder.join(CONFIG_FILE).is_file()) {
-            Some(root) => (tidy(root), Config::read(&tidy(&root.join(CONFIG_FILE)))?),
+        let (root, config) = match settled_root(folder) {
+            Some(root) => (root.clone(), Config::read(&tidy(&root.join(CONFIG_FILE)))?),
             None if tidy(folder).is_relative() => (PathBuf::from("."), Config::default()),
             None => (folder.to_owned(), Config::default()),
         };
         Ok(Project { root, config, paths: paths.to_vec() })
     }
+}
+
+/// The nearest folder with settings at or above this real one.
+fn settled_root(folder: &Path) -> Option<PathBuf> {
+    folder.ancestors().find(|folder| folder.join(CONFIG_FILE).is_file()).map(tidy)
 }
 
 /// Whether the variable `CI` is set, as such servers do.

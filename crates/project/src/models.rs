@@ -4,6 +4,7 @@ use crate::find::{ends_in, tidy};
 use crate::platforms::{Models, NOTATIONS, Surroundings, notation_of};
 use crate::{Project, archive, resources};
 use runthrough_core::{Catalog, Dialect, Platform};
+use runthrough_scenario::Suite;
 use runthrough_source::{Diagnostic, SourceFile};
 use rustc_hash::FxHashSet;
 use std::cell::RefCell;
@@ -73,6 +74,16 @@ impl ModelSet {
 
     pub(crate) fn analyse(&self) -> Vec<Diagnostic> {
         self.platform.analyse()
+    }
+
+    /// The faults in the syntax of a suite's expressions, each once.
+    pub(crate) fn syntax_errors(&self, suite: &Suite) -> Vec<Diagnostic> {
+        let mut seen = FxHashSet::default();
+        let errors = suite.expressions.iter().filter_map(|(expression, place)| {
+            let message = self.platform.syntax_error(expression)?;
+            seen.insert((&place.file, place.line, place.column)).then(|| place.error(message))
+        });
+        errors.map(|error| error.remedy("mend it; it is in the language of the models")).collect()
     }
 
     /// Whether any model or script has this word.

@@ -11,6 +11,11 @@ use std::path::Path;
 pub(crate) trait Models: Platform {
     /// Findings beyond those of loading.
     fn analyse(&self) -> Vec<Diagnostic>;
+
+    /// Why a suite's expression cannot be one in the models' language, where that shows without a run.
+    fn syntax_error(&self, _expression: &str) -> Option<String> {
+        None
+    }
 }
 
 /// What loading may need beside the files.
@@ -59,6 +64,10 @@ pub(crate) static NOTATIONS: &[Notation] = &[
 impl Models for Embedded {
     fn analyse(&self) -> Vec<Diagnostic> {
         Embedded::analyse(self)
+    }
+
+    fn syntax_error(&self, expression: &str) -> Option<String> {
+        Embedded::syntax_error(self, expression)
     }
 }
 

@@ -1,13 +1,13 @@
 //! Getting suites ready to run: each set of models is loaded once, and all names are resolved.
 
-use crate::{ModelFiles, ModelSet, Project, parallel};
+use crate::{ModelFiles, ModelSet, Project, parallel, settled_root, tidy};
 use runthrough_core::Dialect;
 use runthrough_scenario::{Names, Suite, confine, resolve};
 use runthrough_source::Diagnostic;
 use rustc_hash::FxHashMap;
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub(crate) struct Prepared {
     pub sets: Vec<ModelSet>,
@@ -22,7 +22,34 @@ impl Project {
     }
 
     /// `instead`, if not empty, takes the place of every suite's own models.
-    pub(crate) fn prepare(&self, mut suites: Vec<&mut Suite>, instead: &[PathBuf], jobs: usize) -> Prepared {
+    ///
+    /// A suite below settings of its own gets those: they may bind the very implementation that it tests.
+    pub(crate) fn prepare(&self, suites: Vec<&mut Suite>, instead: &[PathBuf], jobs: usize) -> Prepared {
+        let mut all = Prepared { sets: Vec::new(), suites: vec![Ok(0); suites.len()] };
+        let (mut roots, mut groups) = (FxHashMap::default(), BTreeMap::<_, (Vec<_>, Vec<_>)>::new());
+        for (position, suite) in suites.into_iter().enumerate() {
+            let root = roots.entry(suite.file.with_file_name(".")).or_insert_with_key(|folder| self.other_root(folder));
+            groups.entry(root.clone()).or_default().extend([(position, suite)]);
+        }
+        for (root, (positions, suites)) in groups {
+            let own = match root.map(|root| Project::open(&[root])).transpose() {
+                Ok(project) => project.as_ref().unwrap_or(self).prepare_own(suites, instead, jobs),
+                Err(error) => Prepared { sets: Vec::new(), suites: vec![Err(vec![error]); suites.len()] },
+            };
+            for (position, outcome) in positions.into_iter().zip(own.suites) {
+                all.suites[position] = outcome.map(|set| all.sets.len() + set);
+            }
+            all.sets.extend(own.sets);
+        }
+        all
+    }
+
+    /// The root of the project that a folder lies in, unless it is this one.
+    fn other_root(&self, folder: &Path) -> Option<PathBuf> {
+        settled_root(&folder.canonicalize().ok()?).filter(|root| *root != tidy(&self.root))
+    }
+
+    fn prepare_own(&self, mut suites: Vec<&mut Suite>, instead: &[PathBuf], jobs: usize) -> Prepared {
         let inventory = LazyCell::new(|| self.inventory());
         let mut wanted: FxHashMap<(Vec<PathBuf>, Option<Dialect>), usize> = FxHashMap::default();
         let mut fetched = BTreeMap::new();
@@ -65,6 +92,7 @@ impl Project {
             let mut errors = confine(suite, sets[set].errors().cloned().collect());
             if errors.is_empty() {
                 errors = resolve(suite, &names[set]);
+                errors.extend(sets[set].syntax_errors(suite));
                 errors.extend(stray_bindings.iter().filter(|_| suite.has_messages()).cloned());
             }
             if errors.is_empty() {

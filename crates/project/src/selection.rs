@@ -40,7 +40,7 @@ pub(crate) struct Pick {
 impl Selection {
     /// This shard's runs of a suite; `matched` counts those of all shards and suites.
     pub(crate) fn pick(&self, suite: &Suite, matched: &mut usize) -> Vec<Pick> {
-        let whole = self.filters.is_empty() || self.fits(&suite.name, suite.key.as_ref());
+        let whole = self.wants_whole(suite);
         let mut picks = Vec::new();
         for (index, scenario) in (0..).zip(&suite.scenarios) {
             for run in (0..scenario.runs()).filter(|run| self.wants(scenario, *run, whole)) {
@@ -51,6 +51,18 @@ impl Selection {
             }
         }
         picks
+    }
+
+    /// Whether a scenario that says `only` will run, in this shard or another.
+    pub(crate) fn has_only(&self, suite: &Suite) -> bool {
+        let runs = |scenario: &Scenario, run| {
+            scenario.run(run).0.skip.is_none() && self.wants(scenario, run, self.wants_whole(suite))
+        };
+        suite.scenarios.iter().any(|scenario| scenario.only && (0..scenario.runs()).any(|run| runs(scenario, run)))
+    }
+
+    fn wants_whole(&self, suite: &Suite) -> bool {
+        self.filters.is_empty() || self.fits(&suite.name, suite.key.as_ref())
     }
 
     fn wants(&self, scenario: &Scenario, run: usize, whole_suite: bool) -> bool {

@@ -1,13 +1,12 @@
 //! Running all suites of a project.
 
-use crate::find::read_suite;
 use crate::live::{Engines, LiveOptions};
+use crate::plan::{Entry, Plan, skipped};
 use crate::selection::Pick;
-use crate::{ModelSet, Project, Selection, parallel};
+use crate::{Project, Selection, parallel};
 use runthrough_core::{Catalog, Fault, FaultKind};
 use runthrough_scenario::{
-    Account, Failure, Marks, Record, Reporter, Runner, Scenario, ScenarioResult, Status, Suite, Summary, Totals,
-    Watcher,
+    Account, Failure, Record, Reporter, Runner, Scenario, ScenarioResult, Status, Suite, Summary, Totals, Watcher,
 };
 use runthrough_source::Diagnostic;
 use std::io;
@@ -34,26 +33,6 @@ pub struct TestOptions {
     /// Make `only` an error, as it must be in continuous integration.
     pub forbid_only: bool,
     pub live: LiveOptions,
-}
-
-/// A suite file and what is to be done with it.
-struct Entry {
-    file: PathBuf,
-    suite: Result<Suite, Vec<Diagnostic>>,
-    picks: Vec<Pick>,
-    /// `None` if all is skipped, so that no models are needed.
-    set: Option<usize>,
-}
-
-struct Plan<'a> {
-    options: &'a TestOptions,
-    entries: Vec<Entry>,
-    sets: Vec<(ModelSet, Marks)>,
-    /// Some scenario says `only`.
-    exclusive: bool,
-    /// Unless all runs on the embedded engines.
-    engines: Option<Engines>,
-    watcher: Option<Watcher<'a>>,
 }
 
 /// Some consecutive picks of one entry.
@@ -117,90 +96,6 @@ impl Project {
     /// How many threads to use.
     pub fn jobs(&self, asked: Option<NonZeroUsize>) -> usize {
         asked.or(self.config.jobs).or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
-    }
-
-    fn plan<'a>(
-        &self,
-        mut entries: Vec<Entry>,
-        options: &'a TestOptions,
-        jobs: usize,
-        errors: &mut Vec<String>,
-    ) -> Plan<'a> {
-        let mut exclusive = false;
-        let mut matched = 0;
-        for entry in &mut entries {
-            let Ok(suite) = &entry.suite else { continue };
-            match suite.scenarios.iter().find(|scenario| scenario.only) {
-                Some(only) if options.forbid_only => {
-                    let error = only.place.error("`only` would leave the other scenarios untested, and CI is set");
-                    entry.suite = Err(vec![error.remedy("remove `only`")]);
-                }
-                only => {
-                    exclusive |= only.is_some();
-                    entry.picks = options.selection.pick(suite, &mut matched);
-                }
-            }
-        }
-        if entries.is_empty() {
-            let place = if self.paths.is_empty() { std::slice::from_ref(&self.root) } else { &self.paths };
-            let place = runthrough_scenario::listed(place.iter().map(|path| path.display()), 5);
-            errors.push(format!("no suite found in {place}: a suite is a file such as `order.test.yaml`, and `runthrough init` writes a first one"));
-        } else if matched == 0 && entries.iter().all(|entry| entry.suite.is_ok()) {
-            let narrowed = !options.selection.filters.is_empty() || !options.selection.tags.is_empty();
-            errors.push(
-                if narrowed { "no scenario fits the filters and tags" } else { "the suites have no scenarios" }.into(),
-            );
-        }
-        let engines = self.engines(&options.live).unwrap_or_else(|fault| {
-            errors.push(fault.to_string());
-            entries.clear();
-            None
-        });
-        let mut plan = Plan { options, entries, sets: Vec::new(), exclusive, engines, watcher: None };
-        self.load_for(&mut plan, jobs);
-        plan
-    }
-
-    fn entries(&self, jobs: usize) -> Vec<Entry> {
-        let found = self.find();
-        // A model that is named outright is a slip that must not pass in silence.
-        let named_models = found.models.into_iter().filter(|model| self.paths.contains(model));
-        let files = found.suites.into_iter().chain(found.others).chain(named_models);
-        let entry = |file, suite| Entry { file, suite, picks: Vec::new(), set: None };
-        let unreadable = found.errors.into_iter().map(|error| entry(error.file.clone(), Err(vec![error])));
-        unreadable.chain(parallel::map(jobs, files, |file| entry(file.clone(), read_suite(self, &file)))).collect()
-    }
-
-    fn load_for(&self, plan: &mut Plan<'_>, jobs: usize) {
-        let exclusive = plan.exclusive;
-        let has_work = |entry: &&mut Entry| {
-            let Ok(suite) = &entry.suite else { return false };
-            entry
-                .picks
-                .iter()
-                .any(|pick| skipped(&suite.scenarios[pick.scenario as usize], pick.run as usize, exclusive).is_none())
-        };
-        let mut active: Vec<_> = plan.entries.iter_mut().filter(has_work).collect();
-        let suites = active.iter_mut().flat_map(|entry| &mut entry.suite).collect();
-        let prepared = match &mut plan.engines {
-            Some(engines) => engines.prepare(self, suites, &plan.options.models),
-            None => self.prepare(suites, &plan.options.models, jobs),
-        };
-        for (entry, outcome) in active.into_iter().zip(prepared.suites) {
-            match outcome {
-                Ok(set) => entry.set = Some(set),
-                Err(errors) => (entry.suite, entry.picks) = (Err(errors), Vec::new()),
-            }
-            if let (Some(engines), Some(set), Ok(suite)) = (&plan.engines, entry.set, &mut entry.suite) {
-                engines.set_aside(set, suite, &entry.picks);
-            }
-        }
-        plan.sets = prepared
-            .sets
-            .into_iter()
-            .map(|set| (Marks::new(set.catalog()), set))
-            .map(|(marks, set)| (set, marks))
-            .collect();
     }
 }
 
@@ -304,11 +199,6 @@ impl Plan<'_> {
         }
         if batch.picks.end == entry.picks.len() { reporter.end_suite(&std::mem::take(totals)) } else { Ok(()) }
     }
-}
-
-/// The reason not to do this run, if there is one.
-fn skipped(scenario: &Scenario, run: usize, exclusive: bool) -> Option<&str> {
-    scenario.run(run).0.skip.as_deref().or((exclusive && !scenario.only).then_some("another scenario says `only`"))
 }
 
 fn shortfall(summary: &Summary, least: f64) -> Option<String> {

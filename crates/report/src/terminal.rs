@@ -206,7 +206,7 @@ impl<W: Write> Reporter for TerminalReport<W> {
 
     fn finish(&mut self, summary: &Summary) -> io::Result<()> {
         let Totals { passed, failed, skipped, time } = summary.totals;
-        if passed + failed + skipped + summary.unusable > 0 {
+        if passed + failed + skipped + summary.unusable > 0 || summary.errors.is_empty() {
             self.gap();
             if passed + failed > 0 {
                 self.coverage(&summary.coverage, self.verbose || summary.shortfall.is_some());

@@ -1,24 +1,41 @@
-//! Tests business process models from Rust.
+//! Tests business process models from Rust, with no JVM and no server.
 //!
-//! Run a folder of suites as part of `cargo test`:
+//! Run suites as part of `cargo test`:
 //!
-//! ```no_run
-//! runthrough::assert_suites_pass("tests/processes");
+//! ```
+//! # std::env::set_current_dir("../../examples").unwrap();
+//! runthrough::assert_suites_pass("expenses");
 //! ```
 //!
-//! Or load models and drive an instance yourself:
+//! Or [`load`] models and drive an [`Instance`] yourself:
 //!
-//! ```no_run
-//! use runthrough::engine::{Detail, Entry, Mocks, ModelId, Setup, Time, Users, Verb};
-//!
-//! let models = runthrough::load(&["order.bpmn".into()]).expect("models that can be deployed");
-//! let (mocks, users) = (Mocks::default(), Users::default());
-//! let setup = Setup { clock: Time::START, mocks: &mocks, users: &users, stops: &[], detail: Detail::Path };
-//! let mut engine = models.platform().open(setup)?;
-//! let start = Verb::Start { model: ModelId(0), entry: Entry::Default, business_key: None };
-//! engine.apply(&start.into(), &mut |event| println!("{event:?}"))?;
-//! # Ok::<(), runthrough::engine::Fault>(())
 //! ```
+//! # std::env::set_current_dir("../../examples/expenses").unwrap();
+//! use runthrough::json;
+//!
+//! let models = runthrough::load(["claim.bpmn", "approver.dmn"])?
+//!     .mock("pay", json!({"output": {"transferId": "T-1"}}))?;
+//!
+//! let mut claim = models.start("claim", json!({"amount": 300, "category": "books"}))?;
+//! assert_eq!(claim.waiting_at(), ["review"]);
+//!
+//! claim.complete("review", json!({"approved": true}))?;
+//! assert_eq!(claim.ended_at(), Some("paid"));
+//! assert_eq!(claim.variable("transferId"), Some(json!("T-1")));
+//! # Ok::<(), runthrough::Error>(())
+//! ```
+//!
+//! For more, [`Project::test`] runs suites with options and a [`Reporter`] of your own, and [`Models::platform`]
+//! leads to the whole [`engine`] interface.
+
+mod error;
+mod instance;
+mod models;
+
+pub use error::Error;
+pub use instance::Instance;
+pub use models::{Models, load};
+pub use serde_json::{Value as Json, json};
 
 pub use runthrough_core as engine;
 pub use runthrough_html::{Finding, HtmlReport};
@@ -29,16 +46,8 @@ pub use runthrough_report::{JsonReport, JunitReport, Reports, TerminalReport};
 pub use runthrough_scenario::{Reporter, ScenarioResult, Status, Summary};
 pub use runthrough_source::Diagnostic;
 
-use runthrough_project::{ModelFiles, parallel};
-use std::path::{Path, PathBuf};
-
-/// Loads model files that run together, or says what a real engine would refuse in them.
-pub fn load(files: &[PathBuf]) -> Result<ModelSet, Vec<Diagnostic>> {
-    let project = Project::open(files).map_err(|error| vec![error])?;
-    let set = parallel::with_deep_stack(|| project.load(ModelFiles::read(files), None));
-    let errors: Vec<_> = set.errors().cloned().collect();
-    if errors.is_empty() { Ok(set) } else { Err(errors) }
-}
+use runthrough_project::parallel;
+use std::path::Path;
 
 /// Runs the suites in a file or folder.
 ///

@@ -1,7 +1,9 @@
 //! Finding the mock that stands for a piece of code, and its next answer.
 
 use crate::{Context, Expr, Host, Step, Thrown};
-use runthrough_core::{Answered, Call, Dice, Fault, FaultKind, Given, Mocks, Name, Reply, Turn, Value, Vars, What};
+use runthrough_core::{
+    Answered, Call, Dice, Fault, FaultKind, Given, Mocks, Name, Reply, Turn, Value, Vars, What, lookup,
+};
 use std::borrow::Cow;
 
 /// The keys of `mocks` that may stand for one piece of code.
@@ -70,16 +72,21 @@ impl<'h> Host<'h> {
 
     /// Calls a mock on behalf of code that sees these variables.
     pub fn consult(&mut self, mock: usize, binding: &Binding, vars: Vars) -> Step<TurnId> {
+        self.consult_with(mock, binding, vars, Vec::new())
+    }
+
+    fn consult_with(&mut self, mock: usize, binding: &Binding, vars: Vars, args: Vec<Value>) -> Step<TurnId> {
         let (key, turns) = self.setup.mocks.tasks.get_index(mock).expect("a position that `mock_of` gave");
         if let Some(cue) = self.ambient.probe.as_mut().and_then(|probe| probe.call(key, false)) {
             return Ok(TurnId { mock: CUED, turn: cue as u32, seed: None });
         }
         let now = self.ambient.now;
         let turn = if turns.iter().any(|turn| !turn.when.is_empty()) {
-            let fits = |turn: &Turn| turn.when.iter().all(|(name, matcher)| matcher.matches(vars.get(name), now));
+            let fits = |turn: &Turn| turn.when.iter().all(|(name, matcher)| matcher.matches(lookup(&vars, name), now));
             turns.iter().position(fits).ok_or_else(|| {
                 let read = turns.iter().flat_map(|turn| &turn.when).map(|(name, _)| name);
-                let seen: Vars = read.map(|name| (name.clone(), vars.get(name).cloned().unwrap_or_default())).collect();
+                let seen: Vars =
+                    read.map(|name| (name.clone(), lookup(&vars, name).cloned().unwrap_or_default())).collect();
                 let message = format!("no answer of the mock `{key}` fits {}", Value::map(seen));
                 Fault::new(FaultKind::Unmocked, message).remedy("add one that does, or a last one without `when`")
             })?
@@ -87,7 +94,7 @@ impl<'h> Host<'h> {
             self.next_turn(mock, turns.len())
         };
         let aliases = binding.keys.iter().filter(|alias| *alias != key).cloned().collect();
-        self.emit(What::Called(Box::new(Call { key: key.clone(), aliases, vars, args: Vec::new() })));
+        self.emit(What::Called(Box::new(Call { key: key.clone(), aliases, vars, args })));
         let Some(luck) = self.luck() else { return Ok(TurnId { mock: mock as u32, turn: turn as u32, seed: None }) };
         let seed = luck.seed_for("mock", binding.keys.first().unwrap_or(key));
         self.emit(What::Answered(Box::new(Answered::Mock(turns[turn].drawn(seed)))));
@@ -116,7 +123,8 @@ impl<'h> Host<'h> {
         let mocks = self.setup.mocks;
         let Some((index, key, turns)) = mocks.beans.get_full(key) else {
             let any = mocks.tasks.get_index_of(Mocks::ANY).expect("a key that `has_bean` accepted");
-            let turn = self.consult(any, &Binding { keys: vec![key.into()], foreign: None }, vars)?;
+            let binding = Binding { keys: vec![key.into()], foreign: None };
+            let turn = self.consult_with(any, &binding, vars, args.to_vec())?;
             return Ok(BeanReply::Mock(self.turn(turn)));
         };
         let cue = self.ambient.probe.as_mut().and_then(|probe| probe.call(key, true));

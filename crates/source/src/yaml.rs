@@ -4,6 +4,7 @@ use crate::{Diagnostic, SourceFile};
 use runthrough_core::limits::Limit;
 use runthrough_core::{Name, Value};
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle, ScanError, StrInput, Tag};
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -122,7 +123,8 @@ fn number(text: &str) -> Option<Value> {
 
 /// The file's one document; an empty file is a null scalar.
 pub fn parse(file: &SourceFile) -> Result<Node, Diagnostic> {
-    let parser = Parser::new_from_str(&file.text);
+    let text = with_whole_escapes(&file.text);
+    let parser = Parser::new_from_str(&text);
     let mut builder = Builder { file, parser, anchors: HashMap::new(), nodes: 0, aliased: 0, deepest: 0 };
     let mut document = None;
     loop {
@@ -143,6 +145,19 @@ pub fn parse(file: &SourceFile) -> Result<Node, Diagnostic> {
     let start = Position { line: 1, column: 1 };
     let empty = Kind::Scalar { text: Name::default(), plain: true };
     Ok(document.unwrap_or(Node { start, end: start, tag: None, kind: empty }))
+}
+
+/// JSON escapes a character such as an emoji in two halves, which YAML has no spelling for.
+fn with_whole_escapes(text: &str) -> Cow<'_, str> {
+    if !text.trim_start().starts_with(['{', '[']) || !text.contains("\\ud") && !text.contains("\\uD") {
+        return Cow::Borrowed(text);
+    }
+    let escapes = regex::Regex::new(r"\\\\|\\u([dD][89abAB][[:xdigit:]]{2})\\u([dD][c-fC-F][[:xdigit:]]{2})");
+    escapes.expect("a valid pattern").replace_all(text, |found: &regex::Captures<'_>| {
+        let halves = found.iter().skip(1).flatten().flat_map(|half| u16::from_str_radix(half.as_str(), 16));
+        let whole = char::decode_utf16(halves).flatten().next();
+        whole.map_or_else(|| found[0].to_owned(), |whole| format!("\\U{:08x}", u32::from(whole)))
+    })
 }
 
 struct Anchored {

@@ -118,7 +118,9 @@ impl Session<'_> {
         let mut attempts = facts.attempts.filter(|_| self.plan.stands_in(offer.node)).unwrap_or(1);
         loop {
             let calls = self.desk.calls.entry(mock).or_default();
-            let fits = |turn: &&Turn| turn.when.iter().all(|(name, test)| test.matches(vars.get(name), self.now));
+            let fits = |turn: &&Turn| {
+                turn.when.iter().all(|(name, test)| test.matches(runthrough_core::lookup(&vars, name), self.now))
+            };
             let turn = match turns.iter().any(|turn| !turn.when.is_empty()) {
                 true => turns.iter().find(fits),
                 false => turns.get(*calls).or(turns.last()),

@@ -177,3 +177,10 @@ fn a_suite_reads_alike_in_json_with_crlf_and_in_utf16() {
         .file("c.test.json", json);
     assert_eq!(sandbox.run(&["test", "-v"]).exits(0).stdout.matches("passed: Größe").count(), 3);
 }
+
+#[test]
+fn json_may_spell_a_character_in_two_halves() {
+    let json =
+        r#"{"mocks": {"*": "skip"}, "scenarios": [{"name": "\ud83d\ude00 \\ud83d", "steps": [{"start": "order"}]}]}"#;
+    shop().file("a.test.json", json).run(&["test", "-v"]).exits(0).says(r"passed: 😀 \ud83d");
+}

@@ -79,3 +79,12 @@ fn many_failed_rows_do_not_flood_the_report() {
     outcome.exits(1).says("and 480 more failed rows").says("(example at rows.csv:21)");
     assert!(outcome.stdout.lines().count() < 70, "{}", outcome.stdout);
 }
+
+#[test]
+fn no_row_is_lost_to_a_quote_and_none_made_of_a_heading() {
+    read("amount,zip\n1,\"a\n2,b\n3,c\n").exits(2).says("rows.csv:2: error: a quote opens here and never closes");
+    read("amount,zip\n1,\"a\nb\"\n").says(": 1 failed");
+    read("amount,zip\n1,a\namount,zip\n2,b\n").says(": 2 failed");
+    read("amount,zip\nEUR,\n1,a\n2,b\n").exits(2).says("rows.csv:2: error: `EUR` stands above a column of numbers");
+    read("amount,zip\n'EUR',\n1,a\n2,b\n").says(": 3 failed");
+}

@@ -108,3 +108,11 @@ fn a_script_resource_is_found_on_the_class_path() {
     let suite = "beans: {rates.vat: 19}\nscenarios: [{name: a, steps: [{start: p}, {expect: {vars: {a: 19}}}]}]";
     sandbox.file("a.test.yaml", suite).run(&["test"]).exits(0);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_itself_does_not_stop_a_search() {
+    let sandbox = crate::shop::shop();
+    std::os::unix::fs::symlink("loop", sandbox.path("loop")).unwrap();
+    sandbox.run(&["check"]).exits(0);
+}

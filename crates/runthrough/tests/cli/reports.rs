@@ -156,11 +156,3 @@ fn watching_runs_again_when_a_model_changes() {
     child.wait().unwrap();
     assert!(first.starts_with("FAIL") && second.starts_with("ok"), "{first}\n{second}");
 }
-
-#[test]
-fn the_library_runs_suites_and_panics_with_the_report() {
-    runthrough::assert_suites_pass(crate::support::example("expenses"));
-    let sandbox = mixed();
-    let panic = std::panic::catch_unwind(|| runthrough::assert_suites_pass(sandbox.path(""))).unwrap_err();
-    assert!(panic.downcast_ref::<String>().unwrap().contains("expected to wait at pick"));
-}

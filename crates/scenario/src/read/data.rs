@@ -112,9 +112,9 @@ impl Reader {
     }
 
     pub(super) fn expression(&mut self, node: &Node) -> Read<Name> {
-        // YAML takes the `!approved` of `!approved && x` for a tag, and what is left may well be true.
-        self.untagged(node)?;
-        self.text(node)
+        let text = self.text(node)?;
+        self.expressions.push((text.clone(), self.place(node)));
+        Ok(text)
     }
 
     fn offset(&mut self, node: &Node) -> Read<Period> {

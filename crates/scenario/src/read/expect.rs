@@ -147,6 +147,7 @@ impl Reader {
                 Ok(period) => Matcher::Later(Given::Now(period)),
                 Err(_) => Matcher::Equal(Value::Date(self.parsed(&node)?)),
             },
+            Value::Null if entry.key != "due" => Matcher::Unordered(Vec::new()),
             // Engines keep candidates in no particular order.
             Value::Text(_) | Value::List(_) => {
                 Matcher::Unordered(self.one_or_more(&node)?.iter().map(|it| self.matcher(it)).collect::<Read<_>>()?)

@@ -84,6 +84,14 @@ impl Reader {
     fn operator(&mut self, entry: &Entry) -> Read<Matcher> {
         let operand = &entry.value;
         self.written(&entry.key, operand)?;
+        let is_empty = matches!(operand.list(), Some([])) || matches!(operand.map(), Some([]));
+        match entry.key.as_str() {
+            "$subset" | "$in" if is_empty => return Err(self.checks_nothing(operand)),
+            "$contains" if operand.text().is_some_and(|text| text.is_empty()) => {
+                return Err(self.checks_nothing(operand));
+            }
+            _ => {}
+        }
         Ok(match entry.key.as_str() {
             "$eq" => self.matcher(operand)?,
             "$ne" | "$not" => Matcher::Not(Box::new(self.matcher(operand)?)),

@@ -59,11 +59,12 @@ impl Reader {
     pub(super) fn mock_set(&mut self, owner: &Node) -> Read<MockSet> {
         let uses = |reader: &Reader| reader.table.as_ref().map(|table| table.uses);
         let uses_before = uses(self);
+        let in_scenario = owner.get("steps").is_some();
         let (mut mocks, mut keys) = (Mocks::default(), Vec::new());
         for (section, is_bean) in [("mocks", false), ("beans", true)] {
             for entry in self.optional(owner, section, Self::entries)?.unwrap_or_default() {
                 self.written(&entry.key, &entry.value)?;
-                keys.push(MockKey { key: entry.key.clone(), is_bean, place: self.at(entry.start) });
+                keys.push(MockKey { key: entry.key.clone(), is_bean, in_scenario, place: self.at(entry.start) });
                 match is_bean {
                     false => _ = mocks.tasks.insert(entry.key, self.turns(&entry.value)?),
                     true => _ = mocks.beans.insert(entry.key, self.bean_turns(&entry.value)?),
@@ -119,6 +120,10 @@ impl Reader {
                 return Err(self.error(&node, "`with` goes with `throw`").remedy("to set variables, write `output`"));
             }
             (None, None) => {}
+        }
+        if replies.is_empty() && node.get("skip").is_some() && self.table.is_none() {
+            let error = self.error(&node, "with `skip: false` and no other answer, the mock would skip all the same");
+            return Err(error.remedy("give another answer, or remove the mock"));
         }
         if replies.len() > 1 {
             let error = self.error(&node, "a mock gives one of `output`, `throw`, `fail`, `skip` and `wait`");

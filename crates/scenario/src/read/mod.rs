@@ -105,6 +105,9 @@ impl Reader {
         suite.users = std::mem::take(&mut self.users);
         suite.warnings = std::mem::take(&mut self.warnings);
         suite.sources = std::mem::take(&mut self.sources);
+        suite.expressions = std::mem::take(&mut self.expressions);
+        suite.keys =
+            tree.map().unwrap_or_default().iter().map(|entry| (entry.key.clone(), self.at(entry.start))).collect();
         Ok(suite)
     }
 

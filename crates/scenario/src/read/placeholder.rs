@@ -99,6 +99,9 @@ impl Reader {
     /// The node itself or, for a scalar with placeholders, what the current row makes of it.
     pub(super) fn fixed(&mut self, node: &Node) -> Read<Node> {
         let slot = self.slot(node)?;
+        if slot.is_some() {
+            self.untagged(node)?;
+        }
         Ok(match (slot, &mut self.table) {
             (Some(Slot::Whole(column)), Some(table)) => moved(&table.fix(column), node.start, true),
             (Some(Slot::Text(wording)), Some(table)) => {

@@ -32,6 +32,7 @@ pub struct Reader {
     pub errors: Vec<Diagnostic>,
     pub(super) warnings: Vec<Diagnostic>,
     pub sources: Vec<PathBuf>,
+    pub(super) expressions: Vec<(Name, Place)>,
     /// Whether values and delays may be generated.
     pub generates: bool,
     /// The real path of a folder outside which no file may be read.
@@ -52,6 +53,7 @@ impl Reader {
             errors: Vec::new(),
             warnings: Vec::new(),
             sources: Vec::new(),
+            expressions: Vec::new(),
             generates: false,
             fence: None,
         }
@@ -198,6 +200,8 @@ impl Reader {
 
     pub fn text(&mut self, node: &Node) -> Read<Name> {
         let node = self.fixed(node)?;
+        // YAML takes the `!approved` of `!approved && x` for a tag, and what is left may well make sense.
+        self.untagged(&node)?;
         match node.text() {
             Some(text) if !node.is_null() && !text.trim().is_empty() => Ok(text.clone()),
             _ => Err(self.misshapen(&node, "a text", "write one, in quotes if it has brackets, braces or `: `")),

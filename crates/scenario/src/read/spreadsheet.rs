@@ -23,7 +23,7 @@ pub(super) fn read(path: &Path, wanted: &[Name]) -> Read<Table> {
     for _ in 0..=header_row {
         next(&mut record)?;
     }
-    let mut lines = Lines::new(&file.text);
+    let (mut lines, heading) = (Lines::new(&file.text), record.clone());
     let header: Vec<Name> = record.iter().map(|cell| column_name(cell, wanted)).collect();
     let names: Vec<Name> = header.iter().filter(|name| !name.is_empty()).cloned().collect();
     if let Some((_, name)) = names.iter().enumerate().find(|(index, name)| names[..*index].contains(name)) {
@@ -32,11 +32,17 @@ pub(super) fn read(path: &Path, wanted: &[Name]) -> Read<Table> {
     }
     let (mut table, spelling) = (Table::new(path.into(), names), Spelling::of(&file.text, separator));
     while next(&mut record)? {
-        if record.iter().all(|cell| cell.trim().is_empty()) {
+        // Files that were joined, or printed in pages, repeat their header.
+        let is_header = || header.len() > 1 && record.iter().eq(&heading);
+        if record.iter().all(|cell| cell.trim().is_empty()) || is_header() {
             continue;
         }
         let line = lines.of(&record);
         let error = |message: String| Diagnostic::error(path, message).at(line, 0);
+        if record.iter().next_back().is_some_and(|cell| runs_to_the_end(cell, &file.text)) {
+            let error = error("a quote opens here and never closes, so the rows below would be lost".into());
+            return Err(error.remedy("close it, and double any quote inside the cell"));
+        }
         let has_stray = record.iter().skip(header.len()).any(|cell| !cell.trim().is_empty());
         if has_stray || header.iter().skip(record.len()).any(|name| !name.is_empty()) {
             let message = format!("this row has {} cells, but the header has {}", record.len(), header.len());
@@ -50,8 +56,34 @@ pub(super) fn read(path: &Path, wanted: &[Name]) -> Read<Table> {
             })?);
         }
     }
+    if let Some(cell) = unit(&table.examples).filter(|cell| !file.text.contains(&format!("'{cell}'"))) {
+        let error = Diagnostic::error(path, format!("`{cell}` stands above a column of numbers, as a unit would"));
+        let remedy = "remove a row of units; if it is an example, put the text in single quotes";
+        return Err(error.at(table.examples.rows[0].line, 0).remedy(remedy));
+    }
     unify_codes(&mut table.examples);
     Ok(table)
+}
+
+/// The CSV reader takes all that follows an unclosed quote for one cell.
+fn runs_to_the_end(cell: &str, text: &str) -> bool {
+    cell.trim().contains(['\n', '\r']) && text.ends_with(&format!("\"{}", cell.replace('"', "\"\"")))
+}
+
+/// In a first row without digits, a text whose column has only numbers below it.
+fn unit(examples: &Examples) -> Option<&Name> {
+    let width = examples.columns.len();
+    let (first, rest) = examples.cells.split_at_checked(width)?;
+    if first.iter().any(|cell| cell.text.starts_with(|it: char| it.is_ascii_digit()) || cell.value.as_f64().is_some()) {
+        return None;
+    }
+    let has_numbers = |column: usize| {
+        let mut below = rest.iter().skip(column).step_by(width).filter(|cell| !cell.value.is_null()).peekable();
+        below.peek().is_some() && below.all(|cell| cell.value.as_f64().is_some())
+    };
+    let mut units =
+        first.iter().enumerate().filter(|(column, cell)| cell.value.as_str().is_some() && has_numbers(*column));
+    units.next().map(|(_, cell)| &cell.text)
 }
 
 pub fn records(text: &str, separator: u8) -> csv::Reader<&[u8]> {

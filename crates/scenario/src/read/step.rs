@@ -1,7 +1,7 @@
 //! Steps. A new verb is one entry of [`VERBS`] and one arm of [`Reader::action`].
 
 use super::reader::{Read, Reader};
-use crate::{Action, Opening, Rejection, Step, suggestion};
+use crate::{Action, NodeRef, Opening, Rejection, Step, suggestion};
 use runthrough_core::limits::Limit;
 use runthrough_core::{Answer, Name, Period};
 use runthrough_source::yaml::{Entry, Node};
@@ -125,7 +125,7 @@ impl Reader {
         Ok(match verb.key.as_str() {
             "start" => Action::Start {
                 model: self.reference(object)?,
-                from: self.optional(step, "from", Self::references)?.unwrap_or_default(),
+                from: self.optional(step, "from", Self::entry_points)?.unwrap_or_default(),
                 business_key: self.optional(step, "business_key", Self::wording)?,
                 name: self.optional(step, "name", Self::text)?,
             },
@@ -173,6 +173,11 @@ impl Reader {
             "expect" => Action::Expect(self.expectations(object)?),
             verb => unreachable!("the verb `{verb}` is listed but not read"),
         })
+    }
+
+    /// A column of the examples may be empty in the rows that begin at the start.
+    fn entry_points(&mut self, node: &Node) -> Read<Vec<NodeRef>> {
+        if matches!(node.list(), Some([])) { Err(self.checks_nothing(node)) } else { self.references(node) }
     }
 
     fn thrown(&mut self, step: &Node) -> Read<Answer> {

@@ -1,9 +1,10 @@
 //! Checks the inputs that a step gives to a decision.
 
 use super::Names;
+use super::variables::misspelt;
 use crate::Place;
 use runthrough_core::ModelKind;
-use runthrough_source::{Diagnostic, slip};
+use runthrough_source::Diagnostic;
 
 impl Names<'_> {
     /// A misspelt input leaves the real one null, so a default rule or an empty result would pass for the wrong reason.
@@ -14,9 +15,7 @@ impl Names<'_> {
         if known.clone().any(|known| known == name) {
             return Ok(());
         }
-        let is_sibling =
-            |other: &str| name.trim_end_matches(char::is_numeric) == other.trim_end_matches(char::is_numeric);
-        match slip(name, known).filter(|meant| name.len() > 2 && !is_sibling(meant) && !(self.mentions)(name)) {
+        match misspelt(name, known).filter(|_| !(self.mentions)(name)) {
             Some(meant) => {
                 Err(place.error(format!("no decision reads `{name}`")).remedy(format!("did you mean `{meant}`?")))
             }

@@ -4,6 +4,8 @@ mod decision;
 mod exchange;
 mod machine;
 mod names;
+mod notation;
+mod variables;
 
 pub use machine::confine;
 pub(crate) use machine::{is_same_file, unknown_party};
@@ -12,6 +14,7 @@ pub use names::Names;
 use crate::{Action, Check, Expectation, NodeRef, Opening, Place, Script, Step, Suite, distinct, suggestion};
 use runthrough_core::{Answer, Mocks, Moment, Name, NodeId, NodeKind, Stop, Trigger, Users};
 use runthrough_source::Diagnostic;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// Rows of examples can repeat a fault many thousand times.
@@ -19,13 +22,17 @@ const MOST_ERRORS: usize = 50;
 
 /// Returns the faults; a suite that has any must not run. Skipped scenarios may name what does not exist yet.
 pub fn resolve(suite: &mut Suite, names: &Names<'_>) -> Vec<Diagnostic> {
-    let mut errors = Vec::new();
+    let mut errors = notation::idle_keys(suite, names.catalog);
+    let (slips, strangers): (Vec<_>, Vec<_>) =
+        variables::unknown(suite, names).into_iter().partition(Diagnostic::is_error);
+    errors.extend(slips);
+    suite.warnings.extend(strangers);
     let scripts = suite.scenarios.iter_mut().flat_map(|scenario| &mut scenario.scripts);
     for script in scripts.filter(|script| script.skip.is_none() && script.broken.is_none()) {
         resolve_mocks(script, names, &mut errors);
         let (mocks, users) = (&script.mocks, &suite.users);
         let mut resolver =
-            Resolver { names, mocks, users, instances: Vec::new(), stops: Vec::new(), errors: &mut errors };
+            Resolver { names, mocks, users, instances: BTreeSet::new(), stops: Vec::new(), errors: &mut errors };
         resolver.steps(&mut script.steps);
         script.stops = resolver.stops;
         errors.extend(exchange::resolve(script, names.catalog));
@@ -47,7 +54,10 @@ fn resolve_mocks(script: &mut Script, names: &Names<'_>, errors: &mut Vec<Diagno
             continue;
         }
         match names.mock(&written.key, &written.place) {
-            Ok(key) if key == written.key => errors.extend(names.can_wait(&key, &written.place, &script.mocks).err()),
+            Ok(key) if key == written.key => {
+                errors.extend(names.can_wait(&key, &written.place, &script.mocks).err());
+                errors.extend(names.can_answer(written, &script.mock_keys).err());
+            }
             Ok(key) => {
                 let tasks = &mut Arc::make_mut(&mut script.mocks).tasks;
                 if let Some(turns) = tasks.shift_remove(&written.key) {
@@ -68,7 +78,7 @@ struct Resolver<'a> {
     mocks: &'a Mocks,
     users: &'a Users,
     /// The names under which earlier steps start instances.
-    instances: Vec<Name>,
+    instances: BTreeSet<Name>,
     stops: Vec<Stop>,
     errors: &'a mut Vec<Diagnostic>,
 }
@@ -218,7 +228,7 @@ impl Resolver<'_> {
     }
 
     fn instance(&mut self, step: &Step) {
-        if let Some(name) = step.on.as_ref().filter(|name| !self.instances.contains(name)) {
+        if let Some(name) = step.on.as_ref().filter(|name| !self.instances.contains(*name)) {
             let error = step.place.error(format!("no earlier step starts an instance named `{name}`"));
             self.errors.push(error.remedy(match self.instances.is_empty() {
                 true => format!("add `name: {name}` to the step that starts it"),

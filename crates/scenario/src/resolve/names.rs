@@ -1,6 +1,6 @@
 //! All that a suite may name in one set of models.
 
-use crate::{ModelRef, NodeRef, Place, listed, suggestion};
+use crate::{MockKey, ModelRef, NodeRef, Place, listed, suggestion};
 use runthrough_core::{Catalog, Code, CodeKind, Mocks, ModelId, ModelKind, Name, NodeId, NodeKind, Reply, Trigger};
 use runthrough_source::{Diagnostic, nearest};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -155,15 +155,16 @@ impl<'a> Names<'a> {
             return Err(error.remedy("this is a call of a bean: move it to `beans`"));
         }
         let known = self.keys(|code| code.kind != CodeKind::Bean);
-        // A topic or callee that an expression computes may turn out to be anything.
-        let computed = |key: &&str| {
-            let bound = key.strip_prefix("topic:").or(key.strip_prefix("call:"));
-            bound.is_some_and(|it| it.starts_with('=') || it.contains("${") || it.contains("#{"))
-        };
-        match known.iter().any(computed) && !is_slip(key, &known) {
+        match self.has_computed_binding() && !is_slip(key, &known) {
             true => Ok(key.clone()),
             false => Err(error.remedy(suggestion(key, known, "keys that can be mocked"))),
         }
+    }
+
+    /// A topic or callee that an expression computes may turn out to be anything.
+    fn has_computed_binding(&self) -> bool {
+        let mut bound = self.code.keys().filter_map(|key| key.strip_prefix("topic:").or(key.strip_prefix("call:")));
+        bound.any(|it| it.starts_with('=') || it.contains("${") || it.contains("#{"))
     }
 
     /// A listener returns at once, so a mock that waits would have no effect on it.
@@ -176,6 +177,22 @@ impl<'a> Names<'a> {
                 .remedy("remove `wait` and `after`"));
         }
         Ok(())
+    }
+
+    /// An id wins over a binding, so a suite's mock can leave a scenario's with no call to answer.
+    pub(super) fn can_answer(&self, mock: &MockKey, all: &[MockKey]) -> Result<(), Diagnostic> {
+        let of_suite =
+            |key: &Name| all.iter().rfind(|it| !it.is_bean && it.key == *key).is_some_and(|it| !it.in_scenario);
+        let uses = self.code_of(&mock.key).iter().filter(|_| mock.in_scenario);
+        let winners =
+            uses.map(|(_, code)| code.keys.iter().take_while(|key| **key != mock.key).find(|key| of_suite(key)));
+        match winners.collect::<Option<Vec<_>>>().as_deref() {
+            Some([winner, ..]) if !self.has_computed_binding() => Err(mock
+                .place
+                .error(format!("this mock would never answer, since the suite's `{winner}` is more specific"))
+                .remedy(format!("write `{winner}` here too"))),
+            _ => Ok(()),
+        }
     }
 
     /// Scripts and plain names are too loose for a complete list, so it is enough that the models have the words.
@@ -211,13 +228,18 @@ impl<'a> Names<'a> {
         let is_worker = |model: ModelId, index: u32| self.catalog[NodeId { model, index }].kind == NodeKind::WorkerTask;
         let reports = |(model, code): &(ModelId, &Code)| {
             let foreign = code.needs_mock || code.node.is_some_and(|index| is_worker(*model, index));
-            code.keys.iter().any(|key| is_mocked(key)) || foreign && is_mocked(Mocks::ANY)
+            let (has_own, has_any) = (code.keys.iter().any(|key| is_mocked(key)), foreign && is_mocked(Mocks::ANY));
+            match code.kind {
+                // A bean and its methods are counted apart, and `"*"` answers only a method.
+                CodeKind::Bean => has_any && !has_own && code.keys.first() == Some(&key),
+                _ => has_own || has_any,
+            }
         };
         if self.code_of(&key).iter().any(reports) {
             return Ok(key);
         }
         let error = place.error(format!("`{key}` has no mock in this scenario, so its calls are not counted"));
-        Err(error.remedy("mock it, or use `visited`"))
+        Err(error.remedy("mock it by this key, or use `visited`"))
     }
 
     fn code_of(&self, key: &str) -> &[(ModelId, &'a Code)] {

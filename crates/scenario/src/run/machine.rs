@@ -93,7 +93,7 @@ impl<'s> Run<'s, '_> {
 
     /// Makes this the process that a failure describes.
     fn turn_to(&mut self, process: &Name) -> InstanceId {
-        self.latest = self.named.iter().find(|(name, _)| *name == process).map(|(_, instance)| *instance);
+        self.latest = self.named.get(process).copied();
         self.latest.expect("the reader has a step create each process before it is used")
     }
 

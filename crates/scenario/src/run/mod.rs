@@ -4,6 +4,7 @@ mod call;
 mod check;
 mod drive;
 mod exchange;
+mod family;
 mod incident;
 mod machine;
 mod offer;
@@ -13,17 +14,18 @@ mod start;
 mod step;
 mod trace;
 
-pub use check::lookup;
 pub use offer::fits;
 pub use trace::Trace;
 
 use crate::{Account, Failure, Place, Scenario, Script, Step, Story, Watcher};
+use family::Families;
 use incident::Raised;
 use pause::{Held, Need};
 use runthrough_core::{
     Catalog, Cell, Detail, Engine, Fault, FaultKind, InstanceId, Mocks, Name, NodeId, Platform, Reply, ScopeId, Setup,
     Time, Users,
 };
+use rustc_hash::FxHashMap;
 use std::time::{Duration, SystemTime};
 
 /// Runs the scenarios of one resolved suite.
@@ -169,7 +171,8 @@ pub(crate) struct Run<'s, 'r> {
     frame: Frame<'s>,
     /// The instance that was started last.
     latest: Option<InstanceId>,
-    named: Vec<(&'s Name, InstanceId)>,
+    named: FxHashMap<&'s Name, InstanceId>,
+    families: Families,
     /// The instance of the decision that was evaluated last.
     decision: Option<InstanceId>,
     /// Children that a `call` has driven.
@@ -214,7 +217,8 @@ impl<'s, 'r> Run<'s, 'r> {
             record,
             frame: Frame { place: &scenario.place, depth: 0, instance: None, scope: None, actor: None },
             latest: None,
-            named: Vec::new(),
+            named: FxHashMap::default(),
+            families: Families::default(),
             decision: None,
             driven: Vec::new(),
             user: None,

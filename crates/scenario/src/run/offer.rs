@@ -17,7 +17,7 @@ impl<'s> Run<'s, '_> {
     pub(super) fn timer(&mut self, step: &'s Step, node: &NodeRef, ahead: Need<'s>) -> Ran {
         let starts = |id: NodeId| self.catalog[id].kind == NodeKind::StartEvent && self.catalog[id].parent.is_none();
         match node.ids.iter().find(|id| starts(**id)) {
-            Some(&event) if node.ids.len() == 1 || self.current().is_none() => {
+            Some(&event) if step.filter.is_empty() && (node.ids.len() == 1 || self.current().is_none()) => {
                 let verb = Verb::Start { model: event.model, entry: Entry::Event(event), business_key: None };
                 self.open(step, verb, None, ahead)
             }
@@ -29,6 +29,7 @@ impl<'s> Run<'s, '_> {
         self.carry_on(Need::Action)?;
         // A bare `rejected` must not pass merely because the scenario never got this far.
         if step.rejected.as_ref().is_some_and(|it| it.status == Some(404)) && self.find_offer(step)?.is_none() {
+            self.steps(&step.before, Need::Action)?;
             let reason = self.no_offer(step).message;
             self.refused(Some(step), Refusal { status: 404, reason, at: None })?;
             return self.afterwards(step, ahead);

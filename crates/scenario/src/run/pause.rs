@@ -149,7 +149,16 @@ impl<'s> Run<'s, '_> {
     fn is_at(&mut self, step: &'s Step, moment: Moment) -> Ran<bool> {
         self.stop_lingering(Need::Stop(&step.activity, moment))?;
         let fits = |stop: Stop| stop.moment == moment && step.activity.contains(&stop.node);
-        Ok(self.held.as_ref().is_some_and(|held| held.hold == Hold::Awaited && fits(held.paused.stop)))
+        while let Some(held) = self.held.as_ref().filter(|held| held.hold == Hold::Awaited && fits(held.paused.stop)) {
+            // A stop holds any instance that reaches it, also one that `on` does not name.
+            let (paused, named) = (held.paused.scope.instance, step.on.as_ref().and_then(|name| self.named.get(name)));
+            let Some(&named) = named.filter(|named| **named != paused) else { return Ok(true) };
+            if self.ask(|engine| engine.view(named))?.instances.iter().any(|called| called.id == paused) {
+                return Ok(true);
+            }
+            self.resume(false, Need::Stop(&step.activity, moment))?;
+        }
+        Ok(false)
     }
 
     /// Runs a step's `before` or `after` during the pause for it, which must have come.

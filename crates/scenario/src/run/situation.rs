@@ -1,6 +1,7 @@
 //! Explaining a failure: the path, the reasons for it, and what waits now.
 
 use super::Run;
+use super::family::of_family;
 use crate::{Action, Failure, NodeRef, Situation, Step, listed};
 use runthrough_core::{Event, Exit, Name, NodeId, NodeKind, Offer, OfferKind, Status, View, What};
 use rustc_hash::FxHashSet;
@@ -34,7 +35,8 @@ impl<'s> Run<'s, '_> {
     /// The events of the instance that the step acts on, with their positions; all, if there is none.
     fn own_events(&self) -> Vec<(usize, &Event)> {
         let trace = &self.record.trace;
-        let family: FxHashSet<_> = trace.of_family([self.current(), self.decision]).map(|it| it.instance).collect();
+        let family: FxHashSet<_> =
+            of_family(trace.events.iter(), [self.current(), self.decision]).map(|it| it.instance).collect();
         trace
             .events
             .iter()

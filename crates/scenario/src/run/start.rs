@@ -60,7 +60,7 @@ impl<'s> Run<'s, '_> {
         let trace = &self.record.trace;
         let starts = |event: &&runthrough_core::Event| matches!(event.what, What::Started { parent: None, .. });
         if trace.undone.iter().filter(starts).any(|event| Some(event.instance) == self.latest) {
-            self.named.retain(|(_, instance)| Some(*instance) != self.latest);
+            self.named.retain(|_, instance| Some(*instance) != self.latest);
             self.latest = trace.events.iter().rfind(starts).map(|event| event.instance);
         }
     }

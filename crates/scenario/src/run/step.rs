@@ -49,7 +49,7 @@ impl<'s> Run<'s, '_> {
 
     fn pick_instance(&mut self, step: &Step) -> Ran {
         let Some(name) = &step.on else { return Ok(()) };
-        let Some((_, instance)) = self.named.iter().rev().find(|(known, _)| *known == name) else {
+        let Some(instance) = self.named.get(name) else {
             return Err(self.fail(self.failure(format!("the instance `{name}` was not started"))));
         };
         (self.frame.instance, self.frame.scope) = (Some(*instance), Some(instance.scope()));

@@ -1,7 +1,6 @@
 //! The events of one run that stand.
 
-use runthrough_core::{Event, InstanceId, What};
-use rustc_hash::FxHashSet;
+use runthrough_core::{Event, What};
 
 #[derive(Debug, Default)]
 pub struct Trace {
@@ -11,7 +10,7 @@ pub struct Trace {
     pub undone: Vec<Event>,
     /// The positions of the incidents that the runner has not yet taken note of.
     pub(super) new_incidents: Vec<usize>,
-    committed: usize,
+    pub(super) committed: usize,
 }
 
 impl Trace {
@@ -29,7 +28,10 @@ impl Trace {
             What::RolledBack => {
                 self.new_incidents.retain(|position| *position < self.committed);
                 self.undone.clear();
-                self.undone.extend(self.events.extract_if(self.committed.., |it| !matches!(it.what, What::Called(_) | What::Answered(_))));
+                self.undone.extend(
+                    self.events
+                        .extract_if(self.committed.., |it| !matches!(it.what, What::Called(_) | What::Answered(_))),
+                );
                 self.committed = self.events.len();
             }
             _ => {
@@ -44,20 +46,5 @@ impl Trace {
     /// The events from this position on; a rollback may have left fewer.
     pub fn since(&self, position: usize) -> &[Event] {
         self.events.get(position..).unwrap_or_default()
-    }
-
-    /// The events of these instances and of all that they called.
-    pub fn of_family(&self, roots: [Option<InstanceId>; 2]) -> impl Iterator<Item = &Event> {
-        let mut called = FxHashSet::default();
-        self.events.iter().filter(move |event| {
-            let belongs = |instance| roots.contains(&Some(instance)) || called.contains(&instance);
-            match event.what {
-                What::Started { parent: Some((parent, _)), .. } if belongs(parent) => {
-                    called.insert(event.instance);
-                    true
-                }
-                _ => belongs(event.instance),
-            }
-        })
     }
 }

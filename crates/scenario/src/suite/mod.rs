@@ -33,6 +33,10 @@ pub struct Suite {
     pub warnings: Vec<Diagnostic>,
     /// The other files that were read for it, such as its examples.
     pub sources: Vec<PathBuf>,
+    /// Each `that` and `$expr`, so that their syntax can be checked before anything runs.
+    pub expressions: Vec<(Name, Place)>,
+    /// Where its own keys are written.
+    pub keys: Vec<(Name, Place)>,
 }
 
 impl Suite {
@@ -49,12 +53,24 @@ impl Suite {
             scenarios: Vec::new(),
             warnings: Vec::new(),
             sources: Vec::new(),
+            expressions: Vec::new(),
+            keys: Vec::new(),
         }
+    }
+
+    pub fn scripts(&self) -> impl Iterator<Item = &Script> {
+        self.scenarios.iter().flat_map(|scenario| &scenario.scripts)
+    }
+
+    /// Calls `visit` with every step of the scenarios that are not skipped.
+    pub(crate) fn each_step<'s>(&'s self, mut visit: impl FnMut(&'s Step)) {
+        let scripts = self.scripts().filter(|script| script.skip.is_none());
+        scripts.flat_map(|script| &script.steps).for_each(|step| step.each(&mut visit));
     }
 
     /// Whether it talks to a choreography.
     pub fn has_messages(&self) -> bool {
-        let mut steps = self.scenarios.iter().flat_map(|scenario| &scenario.scripts).flat_map(|script| &script.steps);
+        let mut steps = self.scripts().flat_map(|script| &script.steps);
         steps.any(|step| step.any(&|step| matches!(step.action, Action::Exchange(_))))
     }
 }
@@ -139,6 +155,8 @@ impl Script {
 pub struct MockKey {
     pub key: Name,
     pub is_bean: bool,
+    /// It is a scenario's, and so meant to win over the suite's.
+    pub in_scenario: bool,
     pub place: Place,
 }
 

@@ -55,6 +55,12 @@ impl Step {
         }
     }
 
+    /// Calls `visit` with this step, and all within or around it.
+    pub fn each<'s>(&'s self, visit: &mut dyn FnMut(&'s Step)) {
+        visit(self);
+        self.before.iter().chain(self.inner()).chain(&self.after).for_each(|step| step.each(visit));
+    }
+
     /// Whether this step, or any within or around it, is such a one.
     pub fn any(&self, is_such: &dyn Fn(&Step) -> bool) -> bool {
         is_such(self) || self.before.iter().chain(self.inner()).chain(&self.after).any(|step| step.any(is_such))

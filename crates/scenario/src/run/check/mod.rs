@@ -7,7 +7,6 @@ mod path;
 mod story;
 mod values;
 
-pub use values::lookup;
 pub(super) use values::seen;
 
 use super::pause::Need;

@@ -20,7 +20,8 @@ impl Run<'_, '_> {
         if self.decision.is_none() {
             self.instance()?;
         }
-        let events = self.record.trace.of_family([self.current(), self.decision]);
+        let instances = [self.current(), self.decision];
+        let events = self.families.events(&self.record.trace, instances);
         let nodes = events.filter_map(|event| match (passage, &event.what) {
             (Passage::Visited, What::Entered(node, _))
             | (Passage::Visited | Passage::Completed, What::Matched(node))

@@ -1,8 +1,8 @@
 //! Noting what was expected beside what was found, also where they agree. None of it affects a verdict.
 
-use super::lookup;
 use crate::run::Run;
 use crate::{Assertion, Check, NodeRef, OfferTest, Sort, Test, listed, shortened};
+use runthrough_core::lookup;
 use runthrough_core::{NodeId, Status, Value, What};
 
 const MOST_NAMES: usize = 30;

@@ -2,7 +2,7 @@
 
 use crate::run::{Ran, Run};
 use crate::{Failure, Test, shortened};
-use runthrough_core::{Matcher, Name, Time, Value, Vars};
+use runthrough_core::{Matcher, Name, Time, Value, Vars, lookup};
 use runthrough_source::nearest;
 use std::borrow::Cow;
 
@@ -90,17 +90,6 @@ impl Run<'_, '_> {
         let entries: Vec<_> = tests.iter().map(|it| format!("{}: {}", it.name, self.filled(&it.matcher))).collect();
         format!("{{{}}}", entries.join(", "))
     }
-}
-
-/// A variable or, if there is none of this name, what the path `order.items.0` leads to.
-pub fn lookup<'v>(vars: &'v Vars, name: &str) -> Option<&'v Value> {
-    vars.get(name).or_else(|| {
-        let (variable, path) = name.split_once('.')?;
-        path.split('.').try_fold(vars.get(variable)?, |value, part| match value.plain() {
-            Value::List(items) => items.get(part.parse::<usize>().ok()?),
-            value => value.as_map()?.get(part),
-        })
-    })
 }
 
 /// The values that these tests look at.
