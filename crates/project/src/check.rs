@@ -1,6 +1,7 @@
 //! Reading models and suites without running them.
 
 use crate::find::{ends_in, read_suite, tidy};
+use crate::inventory::named_models;
 use crate::{ModelSet, Project, parallel};
 use runthrough_core::{CodeKind, ModelKind, Name, NodeKind};
 use runthrough_scenario::Suite;
@@ -69,16 +70,26 @@ impl Project {
 
     fn check_suites(&self, paths: Vec<PathBuf>, jobs: usize) -> Vec<CheckedFile> {
         let mut suites = parallel::map(jobs, &paths, |path| read_suite(self, path));
-        let mut prepared = self.prepare(suites.iter_mut().flatten().collect(), &[], jobs).suites.into_iter();
+        let with_models = suites.iter_mut().flatten().filter(|suite| needs_models(suite));
+        let mut prepared = self.prepare(with_models.collect(), &[], jobs).suites.into_iter();
         let checked = |(file, suite): (PathBuf, Result<Suite, Vec<Diagnostic>>)| {
             let diagnostics = suite.map_or_else(
                 |errors| errors,
-                |suite| prepared.next().and_then(Result::err).into_iter().flatten().chain(findings(&suite)).collect(),
+                |suite| {
+                    let outcome = needs_models(&suite).then(|| prepared.next()).flatten();
+                    outcome.and_then(Result::err).into_iter().flatten().chain(findings(&suite)).collect()
+                },
             );
             CheckedFile { file, is_suite: true, diagnostics, unmocked: Vec::new(), defines: Vec::new() }
         };
         paths.into_iter().zip(suites).map(checked).collect()
     }
+}
+
+/// For a suite that starts only workers' topics, a live run makes the models.
+fn needs_models(suite: &Suite) -> bool {
+    let named = named_models(suite);
+    suite.models.is_some() || named.is_empty() || named.iter().any(|key| !key.starts_with("topic:"))
 }
 
 /// What is wrong in a suite that can be read.

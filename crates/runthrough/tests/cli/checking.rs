@@ -60,3 +60,9 @@ fn the_schema_accepts_the_example_and_refuses_slips() {
         assert!(!is_valid(suite.replace(right, wrong)), "{wrong}");
     }
 }
+
+#[test]
+fn a_suite_for_workers_alone_needs_no_model() {
+    let suite = "scenarios: [{name: a, steps: [{start: 'topic:send-mail'}]}]";
+    crate::support::Sandbox::new().file("a.test.yaml", suite).run(&["check"]).exits(0);
+}

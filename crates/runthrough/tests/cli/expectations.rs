@@ -156,3 +156,11 @@ fn nothing_holds_of_an_instance_that_was_never_started() {
             .says("no instance has been started");
     }
 }
+
+#[test]
+fn a_failure_is_told_in_the_suites_own_words() {
+    let fragments = "fragments: {look: [{expect: {task: {candidate_groups: [eve]}}}]}";
+    suite(fragments, "{name: it, steps: [{start: order}, {include: '#look'}]}")
+        .says(r#"to be ["eve"] in any order"#)
+        .says("include: look");
+}

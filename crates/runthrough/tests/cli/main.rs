@@ -18,6 +18,7 @@ mod letsflow;
 mod mutating;
 mod live;
 mod library;
+mod mutating;
 mod participants;
 mod pauses;
 mod reports;

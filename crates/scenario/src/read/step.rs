@@ -3,7 +3,7 @@
 use super::reader::{Read, Reader};
 use crate::{Action, NodeRef, Opening, Rejection, Step, suggestion};
 use runthrough_core::limits::Limit;
-use runthrough_core::{Answer, Name, Period};
+use runthrough_core::{Answer, Name, Period, format_name};
 use runthrough_source::yaml::{Entry, Node};
 
 /// Fragments that include each other twice over can stand for billions of steps.
@@ -75,6 +75,9 @@ impl Reader {
             }
         }
         step.title = self.optional(node, "description", Self::text)?;
+        if let ("include", Action::Group { name, .. }) = (verb.key.as_str(), &step.action) {
+            step.title.get_or_insert_with(|| format_name!("include: {name}"));
+        }
         step.actor = self.unless_null(node, "as", Self::text)?;
         step.on = self.optional(node, "on", Self::text)?;
         step.filter = self.optional(node, "where", Self::tests)?.unwrap_or_default();

@@ -2,8 +2,8 @@
 
 mod check;
 mod destination;
-mod html;
 mod explore;
+mod html;
 mod init;
 mod learn;
 mod live;

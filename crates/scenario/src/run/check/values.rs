@@ -70,8 +70,12 @@ impl Run<'_, '_> {
 
     fn unlike(&self, test: &Test, subject: &str, actual: Option<&Value>) -> Failure {
         let matcher = self.filled(&test.matcher);
-        let (expected, found) = (matcher.to_string(), actual.map_or("not set".to_owned(), Value::to_string));
-        let verb = if matcher.value(self.now()).is_some() { "be" } else { "match" };
+        let found = actual.map_or("not set".to_owned(), Value::to_string);
+        let (verb, expected) = match &*matcher {
+            // A task's candidates match in this way, though the suite has no operator there.
+            Matcher::Unordered(items) => ("be", format!("{} in any order", Matcher::List(items.clone()))),
+            _ => (if matcher.value(self.now()).is_some() { "be" } else { "match" }, matcher.to_string()),
+        };
         if expected.len() + found.len() <= SHORT {
             return Failure::new(&test.place, format!("expected {subject} to {verb} {expected}, but it is {found}"));
         }
