@@ -37,8 +37,8 @@ impl Models {
     /// use runthrough::{Error, json, load};
     ///
     /// let models = load(["claim.bpmn", "approver.dmn"])?.mock("pay", json!({"fail": "Connection refused"}))?;
-    /// let started = models.start("claim", json!({"amount": 20, "category": "books"}));
-    /// assert!(matches!(started, Err(Error::Incident { at, .. }) if at == "pay"));
+    /// let error = models.start("claim", json!({"amount": 20, "category": "books"})).err();
+    /// assert!(matches!(error, Some(Error::Incident { at, .. }) if at == "pay"));
     ///
     /// assert!(matches!(models.mock("pya", json!("skip")), Err(Error::Invalid(_))));
     /// # Ok::<(), Error>(())
