@@ -114,7 +114,9 @@ impl Drop for Real {
     fn drop(&mut self) {
         for id in &self.deployments {
             let path = format!("{}/{id}?cascade=true", self.either("/deployment", "/repository/deployments"));
-            self.send("DELETE", &path, "text/plain", String::new());
+            // A job that is still running makes the removal fail.
+            let removed = |_| ureq::delete(format!("{}{path}", self.url)).call().is_ok();
+            assert!((0..20).any(removed) || std::thread::panicking(), "{path} stays");
         }
     }
 }
