@@ -34,12 +34,15 @@ pub struct Settings {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-#[serde(rename_all = "kebab-case")]
 pub enum Servlet {
-    CmmnApi,
-    DmnApi,
-    EventRegistryApi,
-    ExternalJobApi,
+    #[serde(rename = "cmmn-api")]
+    Cmmn,
+    #[serde(rename = "dmn-api")]
+    Dmn,
+    #[serde(rename = "event-registry-api")]
+    EventRegistry,
+    #[serde(rename = "external-job-api")]
+    ExternalJob,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]

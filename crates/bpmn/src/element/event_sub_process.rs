@@ -31,7 +31,7 @@ impl Run<'_> {
         if self.process.node(start).interrupts() {
             let waits = self.token(scope).waits.iter().filter_map(|serial| self.ledger.waits.get(*serial));
             let next_turn =
-                waits.filter(|wait| wait.node == start && self.outlives_interruption(start)).last().cloned();
+                waits.filter(|wait| wait.node == start && self.outlives_interruption(start)).next_back().cloned();
             self.interrupt_scope(scope, None)?;
             if let Some(wait) = next_turn {
                 self.open_wait(scope, start, wait.kind);

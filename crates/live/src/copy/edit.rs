@@ -103,7 +103,7 @@ impl<'t> Editor<'t> {
     /// What lies between the tags; `None` if there is only one.
     fn inside(&self, element: Node<'_, '_>) -> Option<Range<usize>> {
         let Range { start, end } = element.range();
-        let attributes = element.attributes().last().map_or(start, |last| last.range().end);
+        let attributes = element.attributes().next_back().map_or(start, |last| last.range().end);
         let opened = attributes + self.text[attributes..end].find('>')? + 1;
         Some(opened..opened + self.text[opened..end].rfind("</")?)
     }

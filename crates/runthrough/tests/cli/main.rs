@@ -15,7 +15,6 @@ mod idle;
 mod init;
 mod installing;
 mod letsflow;
-mod mutating;
 mod live;
 mod library;
 mod mutating;

@@ -29,9 +29,7 @@ impl Flowable<'_> {
     /// The request for a path of processes, or for its counterpart.
     pub(super) fn about(&self, kind: ModelKind, method: &'static str, path: &str, ids: &[&str]) -> Request {
         match kind {
-            ModelKind::Case => {
-                self.on(Servlet::CmmnApi, method, &for_kind(kind, &path.replacen('/', "/cmmn-", 1)), ids)
-            }
+            ModelKind::Case => self.on(Servlet::Cmmn, method, &for_kind(kind, &path.replacen('/', "/cmmn-", 1)), ids),
             _ => Request::new(method, self.base, path, ids),
         }
     }

@@ -127,7 +127,7 @@ impl Commands for Flowable<'_> {
             Answer::Claim | Answer::Escalate { .. } => return Err(unsupported("a worker cannot do this")),
         };
         let post =
-            |path, ids: &[&str], body| self.client.send(self.on(Servlet::ExternalJobApi, "POST", path, ids).json(body));
+            |path, ids: &[&str], body| self.client.send(self.on(Servlet::ExternalJob, "POST", path, ids).json(body));
         let lock = json!({"topic": task.topic, "workerId": WORKER, "lockDuration": "P1D", "numberOfTasks": PAGE});
         // Earlier rounds may have locked it already.
         while post("/acquire/jobs", &[], lock.clone())?.items().len() == PAGE {}
@@ -169,7 +169,7 @@ impl Commands for Flowable<'_> {
     fn publish(&self, key: &str, tenant: Option<&str>, payload: &Vars) -> Sent {
         let body = json!({"eventDefinitionKey": key, "channelDefinitionKey": crate::copy::channel_key(key),
             "tenantId": tenant, "eventPayload": Json::from(&Value::map(payload.clone()))});
-        let request = self.on(Servlet::EventRegistryApi, "POST", "/event-registry-runtime/event-instances", &[]);
+        let request = self.on(Servlet::EventRegistry, "POST", "/event-registry-runtime/event-instances", &[]);
         self.client.send(request.json(body)).map(drop)
     }
 
@@ -187,7 +187,7 @@ impl Commands for Flowable<'_> {
 
     fn decide(&self, decision: &Definition, input: &Vars) -> Sent<Vec<Vars>> {
         let body = json!({"decisionKey": decision.key, "tenantId": decision.tenant, "inputVariables": encode(input)?});
-        let answer = self.client.send(self.on(Servlet::DmnApi, "POST", "/dmn-rule/execute", &[]).json(body))?;
+        let answer = self.client.send(self.on(Servlet::Dmn, "POST", "/dmn-rule/execute", &[]).json(body))?;
         let columns = |row: Json| row.items().iter().map(|it| (it.text("name"), decode(it))).collect();
         Ok(answer["resultVariables"].clone().items().into_iter().map(columns).collect())
     }

@@ -31,10 +31,10 @@ impl<'a> Flowable<'a> {
 
     fn on(&self, servlet: Servlet, method: &'static str, path: &str, ids: &[&str]) -> Request {
         let name = match servlet {
-            Servlet::CmmnApi => "cmmn-api",
-            Servlet::DmnApi => "dmn-api",
-            Servlet::EventRegistryApi => "event-registry-api",
-            Servlet::ExternalJobApi => "external-job-api",
+            Servlet::Cmmn => "cmmn-api",
+            Servlet::Dmn => "dmn-api",
+            Servlet::EventRegistry => "event-registry-api",
+            Servlet::ExternalJob => "external-job-api",
         };
         let beside = || format!("{}/{name}", self.base.rsplit_once('/').map_or(self.base, |(parent, _)| parent));
         let base = self.servlets.get(&servlet).map_or_else(beside, |url| url.trim_end_matches('/').to_owned());
@@ -65,10 +65,8 @@ impl<'a> Flowable<'a> {
 
     fn repository(&self, kind: ModelKind, rest: &str, ids: &[&str]) -> Request {
         match kind {
-            ModelKind::Decision => self.on(Servlet::DmnApi, "GET", &format!("/dmn-repository/decisions{rest}"), ids),
-            ModelKind::Case => {
-                self.on(Servlet::CmmnApi, "GET", &format!("/cmmn-repository/case-definitions{rest}"), ids)
-            }
+            ModelKind::Decision => self.on(Servlet::Dmn, "GET", &format!("/dmn-repository/decisions{rest}"), ids),
+            ModelKind::Case => self.on(Servlet::Cmmn, "GET", &format!("/cmmn-repository/case-definitions{rest}"), ids),
             _ => self.get(&format!("/repository/process-definitions{rest}"), ids),
         }
     }

@@ -139,7 +139,7 @@ impl Queries for Flowable<'_> {
             topic: String::new(),
             failure: None,
         };
-        let request = self.on(Servlet::ExternalJobApi, "GET", "/jobs", &[]);
+        let request = self.on(Servlet::ExternalJob, "GET", "/jobs", &[]);
         let field = if instance.kind == ModelKind::Case { "scopeId" } else { "processInstanceId" };
         let mut rows = self.rows(request, (field, &instance.id))?;
         self.place_in_plan(instance, &mut rows)?;
