@@ -29,9 +29,8 @@ impl Run<'_> {
 
     pub(super) fn start_event_sub_process(&mut self, scope: TokenId, start: u32) -> Step<TokenId> {
         if self.process.node(start).interrupts() {
-            let waits = self.token(scope).waits.iter().filter_map(|serial| self.ledger.waits.get(*serial));
-            let next_turn =
-                waits.filter(|wait| wait.node == start && self.outlives_interruption(start)).next_back().cloned();
+            let mut waits = self.token(scope).waits.iter().filter_map(|serial| self.ledger.waits.get(*serial));
+            let next_turn = waits.rfind(|wait| wait.node == start && self.outlives_interruption(start)).cloned();
             self.interrupt_scope(scope, None)?;
             if let Some(wait) = next_turn {
                 self.open_wait(scope, start, wait.kind);
