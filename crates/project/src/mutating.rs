@@ -14,7 +14,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-/// For each model, to find scenarios that would notice more.
+/// For each model, to find scenarios that would notice more; a tenth of the time limit, if that is longer.
 const SEARCH: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy)]
@@ -133,7 +133,7 @@ impl Project {
             let (done, total) = (AtomicUsize::new(0), all.len());
             let mut mutants = parallel::map(jobs, all, |(position, (file, mutation))| {
                 let is_late = options.time.is_some_and(|time| began.elapsed() > time);
-                let fate = if is_late { Fate::Untried } else { self.fate(&benches, file, &mutation, options.seed) };
+                let fate = if is_late { Fate::Untried } else { self.fate(&benches, file, &mutation, options) };
                 (options.progress)(done.fetch_add(1, Relaxed) + 1, total);
                 let (line, column) = file.position(mutation.offset);
                 (position, Mutant { file: file.path.clone(), line, column, mutation, fate })
@@ -145,7 +145,7 @@ impl Project {
         Mutated { sets: prepared.sets, ..mutated }
     }
 
-    fn fate(&self, benches: &[Bench<'_>], file: &SourceFile, mutation: &Mutation, seed: u64) -> Fate {
+    fn fate(&self, benches: &[Bench<'_>], file: &SourceFile, mutation: &Mutation, options: &MutateOptions<'_>) -> Fate {
         let (changed, mut is_reached, mut survived) = (mutation.apply(file), false, Vec::new());
         for bench in benches.iter().filter(|bench| !bench.runs.is_empty()) {
             let Some(position) = bench.set.files.models.iter().position(|it| it.path == file.path) else { continue };
@@ -165,7 +165,7 @@ impl Project {
             }
             survived.push((bench, mutant));
         }
-        let remedy = survived.iter().find_map(|(bench, mutant)| bench.remedy(mutant, seed));
+        let remedy = survived.iter().find_map(|(bench, mutant)| bench.remedy(mutant, options));
         Fate::Survived { is_reached, remedy: remedy.map(Box::new) }
     }
 }
@@ -235,8 +235,8 @@ impl Bench<'_> {
         Some(scenario.name.filled(scenario.run(run).1))
     }
 
-    fn remedy(&self, mutant: &ModelSet, seed: u64) -> Option<Scenario> {
-        let (head, suite, samples) = self.samples.get_or_init(|| self.find_samples(seed));
+    fn remedy(&self, mutant: &ModelSet, options: &MutateOptions<'_>) -> Option<Scenario> {
+        let (head, suite, samples) = self.samples.get_or_init(|| self.find_samples(options));
         let (suite, alike) = (suite.as_ref()?, is_alike(self.set.catalog(), mutant.catalog()));
         let fails = |position: usize| match alike {
             true => !passes(mutant, suite, (position, 0), &mut Record::default()),
@@ -247,11 +247,11 @@ impl Bench<'_> {
         (0..samples.len()).find(|position| fails(*position) && is_sound(*position)).map(|it| samples[it].clone())
     }
 
-    fn find_samples(&self, seed: u64) -> (String, Option<Suite>, Vec<Scenario>) {
+    fn find_samples(&self, options: &MutateOptions<'_>) -> (String, Option<Suite>, Vec<Scenario>) {
         let (files, catalog) = (&self.set.files, self.set.catalog());
         let explorer = Explorer::new(self.set.platform(), files.models.iter().chain(&files.scripts), &[]);
-        let settings =
-            Settings { time: SEARCH, seed, seeks_defects: false, keeps_samples: true, ..Settings::default() };
+        let (time, seed) = (SEARCH.max(options.time.unwrap_or_default() / 10), options.seed);
+        let settings = Settings { time, seed, seeks_defects: false, keeps_samples: true, ..Settings::default() };
         let models: Vec<_> = catalog.iter().map(|(model, _)| model).collect();
         let mut samples = explorer.explore(&models, &Coverage::default(), &settings).samples;
         let head = explorer.suite_body([]);

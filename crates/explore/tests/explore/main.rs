@@ -59,7 +59,7 @@ impl Generator {
                 self.flow(&gateway, &after, "true");
                 after
             }
-            0..=4 => task,
+            1..=4 => task,
             kind => {
                 let tags = ["parallelGateway", "exclusiveGateway"];
                 let split = usize::from(kind > 10);

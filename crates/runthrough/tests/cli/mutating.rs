@@ -20,7 +20,7 @@ fn mutants<'j>(json: &'j Json, status: &str) -> Vec<&'j Json> {
 fn the_scenarios_that_it_proposes_kill_their_mutants() {
     let sandbox = expenses(WEAK);
     let before = sandbox.read("claim.bpmn");
-    let json = sandbox.run(&["mutate", "--format", "json"]).exits(0).json();
+    let json = sandbox.run(&["mutate", "--format", "json", "--time-limit", "10m"]).exits(0).json();
     let survivors = mutants(&json, "survived");
     let kinds: BTreeSet<_> = survivors.iter().map(|it| it["kind"].as_str().unwrap()).collect();
     for kind in ["negate-condition", "move-boundary", "swap-gateway", "change-assignee", "change-output"] {
@@ -31,7 +31,7 @@ fn the_scenarios_that_it_proposes_kill_their_mutants() {
     let numbered =
         remedies.iter().enumerate().map(|(at, it)| format!("  - name: s{at}\n{}", it.split_once('\n').unwrap().1));
     sandbox.write("weak.test.yaml", WEAK.to_owned() + &numbered.collect::<String>());
-    let after = sandbox.run(&["mutate", "--format", "json"]).exits(0).json();
+    let after = sandbox.run(&["mutate", "--format", "json", "--time-limit", "10m"]).exits(0).json();
     assert!(mutants(&after, "survived").len() <= survivors.len() - remedies.len(), "{after:#}");
     assert_eq!(sandbox.read("claim.bpmn"), before);
 }
@@ -58,7 +58,7 @@ fn a_failing_suite_kills_nothing() {
 #[test]
 fn a_state_machine_is_mutated() {
     let json = Sandbox::new()
-        .run(&["mutate", &example("letsflow/expense-claim.test.yaml"), "--format", "json"])
+        .run(&["mutate", &example("letsflow/expense-claim.test.yaml"), "--format", "json", "--time-limit", "10m"])
         .exits(0)
         .json();
     assert!(mutants(&json, "killed").iter().any(|it| it["kind"] == "change-timer"), "{json:#}");
