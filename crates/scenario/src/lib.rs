@@ -19,7 +19,6 @@ pub use read::{Read, Reader, claims as is_yaml_suite, read_file, read_tree, read
 pub use resolve::{Names, confine, resolve};
 pub use results::*;
 pub use run::{Record, Runner, Trace, fits};
-pub use runthrough_core::lookup;
 pub use story::{Assertion, Story, Watcher};
 pub use suite::*;
 pub use words::*;

@@ -2,11 +2,12 @@
 
 use super::{Desk, Root};
 use crate::notation::{Object, of_step, of_value, opening_of, verb_of};
+use runthrough_core::lookup;
 use runthrough_core::{
     Answer, Command, Delivery, Fault, FaultKind, Given, Name, Offer, OfferKind, Outcome, Refusal, ScopeId, Value, Vars,
     Verb, format_name,
 };
-use runthrough_scenario::{Action, Step, fits, lookup};
+use runthrough_scenario::{Action, Step, fits};
 use runthrough_store::ActionRow;
 use serde_json::{Value as Json, json};
 use std::time::Instant;
