@@ -74,11 +74,13 @@ async function save() {
 
 async function discard() {
   const draft = currentDraft();
-  if (draft?.version === null) drafts.delete(draft.file);
-  else await draft?.reload(true);
+  if (!draft) return;
+  // A new suite has no file to go back to, and neither has one that was deleted meanwhile.
+  const hasFile = draft.version !== null && workspace.survey.suites.some((suite) => suite.file === draft.file);
+  if (hasFile) await draft.reload(true);
+  else drafts.delete(draft.file);
   document.querySelector(".notice")?.remove();
-  if (draft?.version === null || !draft?.at(editor?.path ?? []))
-    location.hash = route(...(draft?.version ? ["suite", draft.file] : []));
+  if (!hasFile || !draft.at(editor?.path ?? [])) location.hash = route(...(hasFile ? ["suite", draft.file] : []));
   drawFrame();
 }
 

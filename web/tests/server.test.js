@@ -54,6 +54,28 @@ test("no path, link or suite leads it to a file outside the project", async (t) 
   assert.ok(!fs.existsSync(path.join(other.folder, "new.test.yaml")));
 });
 
+test("a model's script is not read from outside the project either", async (t) => {
+  const project = new Project(t);
+  const [above, inner] = [project.folder, path.join(project.folder, "inner")];
+  fs.mkdirSync(inner);
+  project.write("a.groovy", "execution.setVariable('word', 'from' + 'outside')");
+  project.write(
+    "inner/a.bpmn",
+    `<definitions xmlns="http://www.omg.org/spec/BPMN/20100524/MODEL" xmlns:c="http://camunda.org/schema/1.0/bpmn"
+       targetNamespace="urn:tests"><process id="a" isExecutable="true"><startEvent id="s"/>
+       <sequenceFlow id="f" sourceRef="s" targetRef="t"/>
+       <scriptTask id="t" scriptFormat="groovy" c:resource="deployment://a.groovy"/></process></definitions>`,
+  );
+  project.write("inner/a.test.yaml", "models: [a.bpmn]\nscenarios: [{name: a, steps: [{start: a}]}]");
+  const run = async (folder, file) => {
+    const address = (await project.serve(folder)).replace("/?", "/api?");
+    const body = JSON.stringify({ ask: "run", file, drafts: {}, traces: true });
+    return (await fetch(address, { method: "POST", body })).text();
+  };
+  assert.match(await run(above, "inner/a.test.yaml"), /fromoutside/);
+  assert.doesNotMatch(await run(inner, "a.test.yaml"), /fromoutside|"passed"/);
+});
+
 test("a suite is saved in the encoding and with the line ends that it had", async (t) => {
   const project = new Project(t);
   const encoded = (name) => Buffer.from(`\ufeffname: ${name}\r\nskip: true\r\n`, "utf16le");

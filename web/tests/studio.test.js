@@ -159,6 +159,14 @@ test("an editor's change shows up by itself, and a draft never overwrites it", a
   assert.equal(project.read("claim.test.yaml"), theirs);
   await press(page, "Discard");
   await saved(page);
+
+  await press(page, "Actions of the scenario");
+  await choose(page, "Skip");
+  await page.getByText("Unsaved changes").waitFor();
+  project.remove("claim.test.yaml");
+  await page.getByRole("listbox").getByText("claim.test.yaml").waitFor();
+  await press(page, "Discard");
+  await page.getByText("Unsaved changes").waitFor({ state: "detached" });
 });
 
 test("messages and participants are added and arranged on the sequence diagram", async (t) => {

@@ -31,8 +31,8 @@ export class Project {
   run = (...words) => spawnSync(BINARY, words, { cwd: this.folder, encoding: "utf8", maxBuffer: 1 << 28 });
 
   /** Starts the studio, and gives its address. */
-  async serve() {
-    const server = spawn(BINARY, ["studio"], { cwd: this.folder, stdio: ["ignore", "pipe", "inherit"] });
+  async serve(folder = this.folder) {
+    const server = spawn(BINARY, ["studio"], { cwd: folder, stdio: ["ignore", "pipe", "inherit"] });
     this.test.after(() => server.kill());
     return String(await once(server.stdout, "data")).match(/http\S+/)[0];
   }

@@ -22,6 +22,7 @@ impl SourceFile {
 
     /// A file's bytes, if there are not too many.
     pub fn bytes(path: &Path) -> Result<Vec<u8>, Diagnostic> {
+        crate::fence::check(path)?;
         let mut bytes = Vec::new();
         std::fs::File::open(path)
             .and_then(|file| file.take(FILE_BYTES.get().saturating_add(1)).read_to_end(&mut bytes))

@@ -1,6 +1,7 @@
 //! Users' files: reading them, finding places in them, and saying what is wrong there.
 
 mod diagnostic;
+pub mod fence;
 mod file;
 mod nearest;
 mod spelling;

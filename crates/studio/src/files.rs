@@ -1,7 +1,7 @@
 //! The project's files: none outside it is opened, and none that has changed is overwritten.
 
 use runthrough_project::{Project, read_suite};
-use runthrough_scenario::{Suite, is_yaml_suite, read_within};
+use runthrough_scenario::{Suite, is_yaml_suite, read_tree};
 use runthrough_source::{Diagnostic, SourceFile, yaml};
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -70,7 +70,7 @@ impl Workspace {
         let suite = if is_yaml_suite(file) {
             let source = draft.map_or_else(|| SourceFile::read_text(file), |text| Ok(SourceFile::new(file, text)));
             let tree = source.and_then(|source| yaml::parse(&source)).map_err(|error| vec![error])?;
-            read_within(Some(&self.fence), file, &tree)?
+            read_tree(file, &tree)?
         } else {
             read_suite(project, file)?
         };
@@ -80,7 +80,7 @@ impl Workspace {
             (None, Some(location)) => location.into_iter().filter(|path| path.exists()).collect(),
             (None, None) => project.find_models().models,
         };
-        match models.iter().chain(&suite.sources).find_map(|path| self.confine(path).err()) {
+        match models.iter().find_map(|path| self.confine(path).err()) {
             Some(error) => Err(vec![error]),
             None => Ok(suite),
         }

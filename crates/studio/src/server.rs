@@ -56,8 +56,9 @@ impl Studio {
         format!("http://127.0.0.1:{}/?token={}", self.port, self.token)
     }
 
-    /// Answers until the process ends.
+    /// Answers until the process ends. From now on, no reader in it opens a file outside the project.
     pub fn serve(&self) {
+        runthrough_source::fence::put_around(&self.workspace.fence);
         std::thread::scope(|scope| {
             for request in self.server.incoming_requests() {
                 // A browser that has gone, or a thread that the system refuses, costs only this request.

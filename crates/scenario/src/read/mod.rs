@@ -58,13 +58,7 @@ pub fn read_file(path: &Path) -> Result<Suite, Vec<Diagnostic>> {
 
 /// Reads a suite from a tree whose positions are in this file.
 pub fn read_tree(path: &Path, tree: &Node) -> Result<Suite, Vec<Diagnostic>> {
-    read_within(None, path, tree)
-}
-
-/// The same, but any file that the suite names must lie in the folder with this real path.
-pub fn read_within(fence: Option<&Path>, path: &Path, tree: &Node) -> Result<Suite, Vec<Diagnostic>> {
     let mut reader = Reader::new(path, tree);
-    reader.fence = fence.map(Path::to_owned);
     let suite = reader.suite(tree);
     let suite = reader.noting(suite);
     match suite {

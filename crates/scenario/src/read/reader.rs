@@ -35,8 +35,6 @@ pub struct Reader {
     pub(super) expressions: Vec<(Name, Place)>,
     /// Whether values and delays may be generated.
     pub generates: bool,
-    /// The real path of a folder outside which no file may be read.
-    pub(super) fence: Option<PathBuf>,
 }
 
 impl Reader {
@@ -55,7 +53,6 @@ impl Reader {
             sources: Vec::new(),
             expressions: Vec::new(),
             generates: false,
-            fence: None,
         }
     }
 
@@ -98,14 +95,11 @@ impl Reader {
         Ok(path)
     }
 
-    /// The path, unless the nearest part of it that exists lies outside the fence.
+    /// The path, unless this process may not read there.
     pub(super) fn fenced(&self, node: &Node, path: PathBuf) -> Read<PathBuf> {
-        let real = || path.ancestors().find_map(|part| Path::new(".").join(part).canonicalize().ok());
-        match &self.fence {
-            Some(fence) if !real().is_some_and(|real| real.starts_with(fence)) => Err(self
-                .error(node, format!("`{}` lies outside the project", path.display()))
-                .remedy("start the studio in a folder that holds it too")),
-            _ => Ok(path),
+        match runthrough_source::fence::check(&path) {
+            Ok(()) => Ok(path),
+            Err(error) => Err(Diagnostic { remedy: error.remedy, ..self.error(node, error.message) }),
         }
     }
 
