@@ -1,9 +1,9 @@
 //! Where a store is, and the little that differs between its two databases.
 
+use crate::question::Question;
 use crate::{Answer, Cell, Stored, Table, postgresql, sqlite};
 use runthrough_source::Diagnostic;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 #[derive(Clone)]
 pub enum Location {
@@ -14,8 +14,12 @@ pub enum Location {
 
 impl From<&str> for Location {
     fn from(text: &str) -> Location {
-        // PostgreSQL also has a spelling in keywords, which must not become the name of a file.
-        let is_server = text.contains("://") || text.split(' ').any(|word| word.starts_with("host="));
+        // Neither PostgreSQL's spelling in keywords nor a mistyped URL may make a password the name of a file.
+        let is_keyword = |word: &str| ["host", "hostaddr", "dbname", "user", "password"].contains(&word);
+        let has_keyword = text.split('=').rev().skip(1).filter_map(|it| it.split_whitespace().last()).any(is_keyword);
+        // A colon after one letter is that of a drive.
+        let has_credentials = text.rfind('@').is_some_and(|at| text[..at].rfind(':').is_some_and(|colon| colon > 1));
+        let is_server = text.contains("://") || has_keyword || has_credentials;
         if is_server { Location::Url(text.to_owned()) } else { Location::File(text.into()) }
     }
 }
@@ -92,9 +96,6 @@ pub(crate) trait Database: Send {
     /// Lets the planner learn of many new rows.
     fn survey(&mut self) -> Result<(), Failure>;
 
-    /// Makes a view that only this connection sees.
-    fn view(&mut self, name: &str, query: &str) -> Result<(), Failure>;
-
-    /// Runs a user's query, which can only read, and keeps so many of its rows.
-    fn ask(&mut self, sql: &str, keep: usize, patience: Duration) -> Result<Answer, Failure>;
+    /// Runs a user's query, which can only read. The inner failure is the query's own.
+    fn ask(&mut self, question: Question) -> Result<Result<Answer, Failure>, Failure>;
 }

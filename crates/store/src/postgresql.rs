@@ -1,6 +1,7 @@
 //! The store on a PostgreSQL server.
 
 use crate::database::{Database, Failure};
+use crate::question::{NO_QUERY, Question, ROWS_KEPT};
 use crate::{Answer, Cell, Table};
 use postgres::config::{Host, SslMode};
 use postgres::error::SqlState;
@@ -20,18 +21,27 @@ const LOCK: i64 = 0x0072_756e_7468_7275;
 
 struct Postgres(Client);
 
+/// The parser's own message may quote a part of the password, and after a bare `@` it takes the rest for the host.
+fn config(url: &str) -> Result<Config, Failure> {
+    let config: Config = url.parse().map_err(|_| Failure::Said("this is no PostgreSQL URL".to_owned()))?;
+    let has_sign = |host: &Host| matches!(host, Host::Tcp(name) if name.contains('@'));
+    if config.get_hosts().iter().any(has_sign) || config.get_dbname().is_some_and(|name| name.contains('@')) {
+        return Err(Failure::Said("an `@` in the URL's user or password must be written `%40`".to_owned()));
+    }
+    Ok(config)
+}
+
 /// The server and the database, without the user's credentials.
 pub(crate) fn label(url: &str) -> String {
-    let config = url.parse::<Config>().unwrap_or_default();
+    let config = config(url).unwrap_or_default();
     match (config.get_hosts().first(), config.get_dbname()) {
-        (Some(Host::Tcp(host)), Some(database)) if !database.contains('@') => format!("postgres://{host}/{database}"),
+        (Some(Host::Tcp(host)), Some(database)) => format!("postgres://{host}/{database}"),
         _ => "--store".to_owned(),
     }
 }
 
 pub(crate) fn connect(url: &str) -> Result<Box<dyn Database>, Failure> {
-    // The parser's own message may quote a part of the password.
-    let mut config: Config = url.parse().map_err(|_| Failure::Said("this is no PostgreSQL URL".to_owned()))?;
+    let mut config = config(url)?;
     if let (None, Ok(password)) = (config.get_password(), std::env::var("PGPASSWORD")) {
         config.password(password);
     }
@@ -126,23 +136,21 @@ impl Database for Postgres {
         self.script("ANALYZE rt_actions, rt_instances, rt_activities, rt_variables, rt_changes, rt_facts")
     }
 
-    fn view(&mut self, name: &str, query: &str) -> Result<(), Failure> {
-        self.script(&format!("CREATE OR REPLACE TEMP VIEW {name} AS {query}"))
-    }
-
-    fn ask(&mut self, sql: &str, keep: usize, patience: Duration) -> Result<Answer, Failure> {
-        let millis = patience.as_millis().clamp(1, i32::MAX as u128);
-        self.script(&format!(
-            "BEGIN READ ONLY; SET LOCAL statement_timeout = {millis}; SET LOCAL cursor_tuple_fraction = 1"
-        ))?;
-        let answer = self.read(sql, keep);
-        self.script("ROLLBACK")?;
-        answer
+    fn ask(&mut self, question: Question) -> Result<Result<Answer, Failure>, Failure> {
+        for (name, query) in &question.views {
+            self.script(&format!("CREATE OR REPLACE TEMP VIEW {name} AS {query}"))?;
+        }
+        let limit =
+            format!("SET LOCAL statement_timeout = {}", question.patience.as_millis().clamp(1, i32::MAX as u128));
+        self.script(&format!("BEGIN READ ONLY; {limit}; SET LOCAL cursor_tuple_fraction = 1"))?;
+        let answer = self.read(&question.sql, &limit);
+        self.script("ROLLBACK").map(|()| answer)
     }
 }
 
 impl Postgres {
-    fn read(&mut self, sql: &str, keep: usize) -> Result<Answer, Failure> {
+    /// `limit` is the statement that sets the time limit.
+    fn read(&mut self, sql: &str, limit: &str) -> Result<Answer, Failure> {
         // Even in a transaction that only reads, a superuser's functions reach the server's files.
         self.script(
             "SELECT set_config('role', 'pg_read_all_data', true) WHERE current_setting('is_superuser') = 'on'",
@@ -152,11 +160,12 @@ impl Postgres {
             self.0.prepare(sql)?.columns().iter().map(|it| (it.name().to_owned(), it.type_().clone())).collect();
         let (columns, types): (Vec<_>, Vec<_>) = Vec::into_iter(columns).unzip();
         if columns.is_empty() {
-            return Err(Failure::Said("a validation is one SELECT, which can only read".to_owned()));
+            return Err(Failure::Said(NO_QUERY.to_owned()));
         }
         self.0.execute(&format!("DECLARE answer NO SCROLL CURSOR FOR {sql}"), &[])?;
         let mut answer = Answer { columns, rows: Vec::new(), count: 0 };
-        for message in self.0.simple_query(&format!("FETCH {keep} FROM answer; MOVE ALL IN answer"))? {
+        // A query can lift the limit for the statements after its own.
+        for message in self.0.simple_query(&format!("FETCH {ROWS_KEPT} FROM answer; {limit}; MOVE ALL IN answer"))? {
             match message {
                 SimpleQueryMessage::Row(row) => {
                     answer.rows.push(types.iter().enumerate().map(|(at, kind)| parsed(row.get(at), kind)).collect());

@@ -7,7 +7,15 @@ use std::time::Duration;
 
 /// For each 100,000 actions of the run, begun.
 static SECONDS: Limit = Limit::new("RUNTHROUGH_MAX_QUERY_SECONDS", 10);
-const ROWS_KEPT: usize = 5;
+pub(crate) const ROWS_KEPT: usize = 5;
+pub(crate) const NO_QUERY: &str = "a validation is one SELECT, which can only read";
+
+pub(crate) struct Question {
+    /// The name and the query of each view that it sees.
+    pub views: Vec<(&'static str, String)>,
+    pub sql: String,
+    pub patience: Duration,
+}
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Answer {
@@ -18,12 +26,13 @@ pub struct Answer {
 }
 
 /// `{run}` is the run's key, and `{end}` the time at which it ended.
+/// `/* figures */` marks a text that may spell a number.
 const VIEWS: &[(&str, &str)] = &[
     ("runs", "SELECT id, name, seed, stream, engine, created, system_commit, tests_commit FROM rt_runs"),
     (
         "results",
-        "SELECT r.id AS run, o.created, v.name, v.status, v.value, v.weight, o.tests_commit FROM rt_results v
-         JOIN rt_rounds o ON o.run = v.run AND o.round = v.round JOIN rt_runs r ON r.run = v.run",
+        "SELECT r.id AS run, o.created, v.name, v.status, v.value /* figures */ AS value, v.weight, o.tests_commit
+         FROM rt_results v JOIN rt_rounds o ON o.run = v.run AND o.round = v.round JOIN rt_runs r ON r.run = v.run",
     ),
     (
         "actions",
@@ -51,13 +60,13 @@ const VIEWS: &[(&str, &str)] = &[
 impl Store {
     /// Answers a user's query about a run. The inner error is the query's own.
     pub fn ask(&mut self, run: &Run, sql: &str) -> Stored<Result<Answer, String>> {
-        for (name, query) in VIEWS {
-            let query = query.replace("{run}", &run.key.to_string()).replace("{end}", &run.ended.to_string());
-            self.attempt(|database| database.view(name, &query))?;
-        }
+        let filled =
+            |query: &str| query.replace("{run}", &run.key.to_string()).replace("{end}", &run.ended.to_string());
+        let views = VIEWS.iter().map(|(name, query)| (*name, filled(query))).collect();
         // A year is as good as for ever, and cannot overflow the clock.
         let seconds = SECONDS.get().saturating_mul(1 + run.actions.unsigned_abs() / 100_000).min(365 * 86_400);
-        Ok(self.database.ask(sql, ROWS_KEPT, Duration::from_secs(seconds)).map_err(|failure| match failure {
+        let question = Question { views, sql: sql.to_owned(), patience: Duration::from_secs(seconds) };
+        Ok(self.attempt(|database| database.ask(question))?.map_err(|failure| match failure {
             Failure::Said(message) => message,
             Failure::TimedOut => format!("the query was stopped after {seconds} s; {}", SECONDS.how_to_raise()),
         }))

@@ -1,13 +1,13 @@
 //! The store in a SQLite file.
 
+mod asking;
+
 use crate::database::{Database, Failure};
+use crate::question::{NO_QUERY, Question};
 use crate::{Answer, Cell, Table};
-use rusqlite::config::DbConfig;
-use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
-use rusqlite::limits::Limit;
 use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{Connection, ErrorCode, OpenFlags, ToSql, params_from_iter};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 /// One statement for many rows saves most of the cost of each.
@@ -22,22 +22,26 @@ const STATISTICS: &str = "ANALYZE; INSERT INTO sqlite_stat1 VALUES
     ('rt_instances', 'rt_instances_by_parent', '500000 500000 2');
     ANALYZE sqlite_schema";
 
-struct Sqlite(Connection);
+/// With the whole path of its file.
+struct Sqlite(Connection, PathBuf);
 
 pub(crate) fn connect(path: &Path) -> Result<Box<dyn Database>, Failure> {
     path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     // A whole path has no special meaning, as `:memory:` has.
-    let mut connection = Connection::open_with_flags(std::path::absolute(path)?, flags)?;
+    let path = std::path::absolute(path)?;
+    Ok(Box::new(Sqlite(open(&path)?, path)))
+}
+
+fn open(path: &Path) -> Result<Connection, Failure> {
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let mut connection = Connection::open_with_flags(path, flags)?;
     // Another run leaves only short gaps between its transactions, so look often, for ten minutes.
     connection.busy_handler(Some(|attempts: i32| {
         std::thread::sleep(Duration::from_millis(2));
         attempts < 300_000
     }))?;
-    // A misspelt "column" would be taken for a text, and its validation would pass.
-    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DQS_DML, false)?;
     connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000; PRAGMA page_size = 8192")?;
-    Ok(Box::new(Sqlite(connection)))
+    Ok(connection)
 }
 
 impl Database for Sqlite {
@@ -102,51 +106,8 @@ impl Database for Sqlite {
         Ok(())
     }
 
-    fn view(&mut self, name: &str, query: &str) -> Result<(), Failure> {
-        self.script(&format!("DROP VIEW IF EXISTS temp.{name}; CREATE TEMP VIEW {name} AS {query}"))
-    }
-
-    fn ask(&mut self, sql: &str, keep: usize, patience: Duration) -> Result<Answer, Failure> {
-        let deadline = Instant::now() + patience;
-        let longest = self.0.set_limit(Limit::SQLITE_LIMIT_LENGTH, 64 << 20)?;
-        self.0.progress_handler(100, Some(move || Instant::now() > deadline))?;
-        self.0.authorizer(Some(only_reading))?;
-        let answer = self.read(sql, keep);
-        self.0.authorizer(None::<fn(AuthContext<'_>) -> Authorization>)?;
-        self.0.progress_handler(0, None::<fn() -> bool>)?;
-        self.0.set_limit(Limit::SQLITE_LIMIT_LENGTH, longest)?;
-        answer
-    }
-}
-
-impl Sqlite {
-    fn read(&self, sql: &str, keep: usize) -> Result<Answer, Failure> {
-        let mut statement = self.0.prepare(sql)?;
-        if statement.column_count() == 0 || !statement.readonly() {
-            return Err(Failure::Said(NO_QUERY.to_owned()));
-        }
-        let columns = statement.column_names().map(String::from).collect();
-        let mut answer = Answer { columns, rows: Vec::new(), count: 0 };
-        let mut rows = statement.query([])?;
-        while let Some(row) = rows.next()? {
-            answer.count += 1;
-            if answer.rows.len() < keep {
-                answer.rows.push((0..answer.columns.len()).map(|column| cell(row.get_ref_unwrap(column))).collect());
-            }
-        }
-        Ok(answer)
-    }
-}
-
-const NO_QUERY: &str = "a validation is one SELECT, which can only read";
-
-fn only_reading(context: AuthContext<'_>) -> Authorization {
-    match context.action {
-        AuthAction::Function { function_name: "load_extension" | "fts3_tokenizer" } => Authorization::Deny,
-        AuthAction::Select | AuthAction::Read { .. } | AuthAction::Recursive | AuthAction::Function { .. } => {
-            Authorization::Allow
-        }
-        _ => Authorization::Deny,
+    fn ask(&mut self, question: Question) -> Result<Result<Answer, Failure>, Failure> {
+        asking::ask(open(&self.1)?, question)
     }
 }
 
