@@ -1,5 +1,6 @@
 //! CMMN's cases, from their diagram interchange.
 
+use crate::geometry::Point;
 use crate::interchange::{self, Element, Elements, attribute, child_text, is_set, tag};
 use crate::scene::{Edge, Form, Scene, Shape};
 use crate::symbols;
@@ -13,7 +14,27 @@ pub fn scenes(elements: &Elements<'_>, outline: &Outline) -> Vec<(String, Scene)
         .named("CMMNDiagram")
         .map(|diagram| scene(elements, diagram, &|id| own(&id).map_or(id, |node| node.id.to_string())));
     let is_own = |scene: &Scene| outline.nodes.is_empty() || scene.ids().any(|id| own(id).is_some());
-    scenes.filter(is_own).map(|scene| ("Diagram".to_owned(), scene)).collect()
+    let mut scenes: Vec<_> = scenes.filter(is_own).collect();
+    // Coverage counts each on-part, so one that the diagram lacks gets a straight line.
+    for flow in &outline.flows {
+        if !scenes.iter().any(|scene| scene.edges.iter().any(|edge| edge.id == flow.id)) {
+            let ends = [flow.source, flow.target].map(|end| outline.nodes[end as usize].id.to_string());
+            for scene in &mut scenes {
+                let points = straight(&scene.shapes, &ends);
+                scene.edges.extend(points.map(|points| connector(flow.id.to_string(), points)));
+            }
+        }
+    }
+    scenes.into_iter().map(|scene| ("Diagram".to_owned(), scene)).collect()
+}
+
+fn connector(id: String, points: Vec<Point>) -> Edge {
+    Edge { id, class: "chained", points, ..Edge::default() }
+}
+
+fn straight(shapes: &[Shape], ends: &[String; 2]) -> Option<Vec<Point>> {
+    let [source, target] = ends.each_ref().map(|id| shapes.iter().find(|shape| shape.id == *id));
+    Some(interchange::between(source?, target?))
 }
 
 fn scene<'a>(elements: &Elements<'a>, diagram: Element<'a>, known_as: &dyn Fn(String) -> String) -> Scene {
@@ -22,14 +43,15 @@ fn scene<'a>(elements: &Elements<'a>, diagram: Element<'a>, known_as: &dyn Fn(St
         let (area, label_area) = (interchange::bounds(drawn)?, interchange::label_bounds(drawn));
         Some(Shape { id: known_as(shape.id), area, label_area, ..shape })
     };
+    let shapes: Vec<_> = xml::children(diagram, "CMMNShape").filter_map(placed).collect();
     let routed = |drawn| {
         let id = on_part(elements, drawn, known_as).unwrap_or_else(|| attribute(drawn, "id"));
-        Edge { id, class: "chained", points: interchange::waypoints(drawn, [None, None]), ..Edge::default() }
+        let ends = ["cmmnElementRef", "targetCMMNElementRef"].map(|end| known_as(attribute(drawn, end)));
+        let points = Some(interchange::waypoints(drawn, [None, None])).filter(|points| points.len() > 1);
+        Some(connector(id, points.or_else(|| straight(&shapes, &ends))?))
     };
-    Scene {
-        shapes: xml::children(diagram, "CMMNShape").filter_map(placed).collect(),
-        edges: xml::children(diagram, "CMMNEdge").map(routed).collect(),
-    }
+    let edges = xml::children(diagram, "CMMNEdge").filter_map(routed).collect();
+    Scene { shapes, edges }
 }
 
 /// The id of the flow that an edge shows. Camunda's edges refer to the on-part, and Flowable's to its two ends.

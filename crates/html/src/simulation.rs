@@ -17,13 +17,18 @@ pub fn simulation(store: &mut Store, run: &Run, summary: &RunSummary) -> Stored<
     let spans = || vec![0.0; (run.ended / step).max(1) as usize];
     let mut activities = BTreeMap::<(Name, Name), (i64, f64)>::new();
     let (mut queues, mut busy) = (BTreeMap::new(), BTreeMap::new());
+    // A row names its pool only once a worker has taken it, but what nobody took has queued all the same.
+    let listed = store.all("SELECT model, activity, min(pool) FROM rt_queues WHERE run = $1 GROUP BY 1, 2", key)?;
+    let listed: BTreeMap<_, _> = listed.iter().map(|row| ((row[0].name(), row[1].name()), row[2].name())).collect();
     let sql = "SELECT i.model, a.activity, a.pool, a.started, a.taken, a.ended FROM rt_activities a
                JOIN rt_instances i ON i.run = a.run AND i.id = a.instance WHERE a.run = $1";
     store.each(sql, key, |row| {
         let (started, taken, ended) = (row[3].count(), row[4].integer(), row[5].integer().unwrap_or(run.ended));
-        let (visits, waited) = activities.entry((row[0].name(), row[1].name())).or_default();
+        let activity = (row[0].name(), row[1].name());
+        let pool = row[2].text().or_else(|| listed.get(&activity));
+        let (visits, waited) = activities.entry(activity).or_default();
         (*visits, *waited) = (*visits + 1, *waited + (ended - started) as f64);
-        if let Some(pool) = row[2].text() {
+        if let Some(pool) = pool {
             spread(queues.entry(pool.clone()).or_insert_with(spans), step, started, taken.unwrap_or(ended));
             spread(busy.entry(pool.clone()).or_insert_with(spans), step, taken.unwrap_or(ended), ended);
         }

@@ -5,6 +5,7 @@ mod learning;
 mod on_camunda;
 mod queues;
 mod record;
+mod report;
 mod runs;
 mod store;
 mod validations;
