@@ -90,6 +90,14 @@ impl Visit {
     }
 }
 
+/// Whether a text is the type of a model's element, as `runs export` or an engine writes it, and not that of a case.
+fn is_element_type(text: &str) -> bool {
+    let text = text.to_lowercase();
+    ["task", "event", "gateway", "activity", "process", "body"].iter().any(|word| text.ends_with(word))
+        || ["boundary", "intermediate"].iter().any(|word| text.starts_with(word))
+        || ["call", "scope", "state", "other", "transaction"].contains(&text.as_str())
+}
+
 /// Joins the moments of each visit.
 fn paired(mut entries: Vec<Entry>) -> Vec<Visit> {
     entries.sort_by_key(|entry| entry.visit.first_time());
@@ -98,9 +106,11 @@ fn paired(mut entries: Vec<Entry>) -> Vec<Visit> {
         let transition = transition.unwrap_or_default().to_lowercase();
         visit.is_cancelled |= ["abort", "withdraw", "skip", "cancel"].iter().any(|word| transition.contains(word));
         match transition.as_str() {
-            "schedule" | "create" => visit.enabled = visit.end.take().or(visit.enabled),
-            "start" => visit.start = visit.end.take().or(visit.start),
-            "assign" | "reassign" | "suspend" | "resume" => continue,
+            "schedule" | "scheduled" | "create" | "created" => visit.enabled = visit.end.take().or(visit.enabled),
+            "start" | "started" | "begin" => visit.start = visit.end.take().or(visit.start),
+            "assign" | "assigned" | "reassign" | "reassigned" | "suspend" | "suspended" | "resume" | "resumed" => {
+                continue;
+            }
             _ => {}
         }
         let continues = |(position, known): &(usize, Option<Name>)| {

@@ -1,7 +1,7 @@
 //! Event logs in CSV, as people and process mining tools save them.
 
 use super::dates::{self, DateOrder};
-use super::{Cases, Entry};
+use super::{Cases, Entry, is_element_type};
 use crate::export::FORMULA_STARTS;
 use runthrough_core::{Name, Value};
 use runthrough_scenario::listed;
@@ -36,7 +36,8 @@ const NAMES: &[(Role, &str)] = &[
         Role::End,
         "end time:timestamp endtime endtimestamp enddate ended endedat completetimestamp completetime complete",
     ),
-    (Role::End, "completed completedat finished finish ende timestamp eventtime datetime zeitstempel date datum time"),
+    (Role::End, "completed completedat finished finish ende timestamp eventtime datetime zeitstempel time uhrzeit"),
+    (Role::End, "date datum"),
     (Role::Resource, "resource org:resource user userid assignee worker performer originator employee bearbeiter"),
     (Role::Transition, "lifecycle:transition lifecycle transition eventtype status"),
     (Role::Identity, "concept:instance activityinstanceid"),
@@ -50,8 +51,8 @@ struct Sheet<'f> {
     separator: u8,
     header_row: usize,
     roles: Vec<(Role, usize)>,
-    /// Where the time of day stands apart from the date.
-    clock: Option<usize>,
+    /// The columns with the day of a start and of an end, where that stands apart from the time of day.
+    days: [Option<usize>; 2],
     variables: Vec<(Name, usize)>,
     width: usize,
 }
@@ -120,16 +121,24 @@ impl<'f> Sheet<'f> {
             records(&file.text, separator).into_records().nth(header_row).and_then(Result::ok).unwrap_or_default();
         let names: Vec<_> = header.iter().map(|cell| column_name(cell, &wanted)).collect();
         let position = |name: &str| names.iter().position(|known| known == name);
-        let roles: Vec<_> = known().filter_map(|(role, name)| Some((role, position(&name)?))).collect();
+        let mut roles: Vec<_> = known().filter_map(|(role, name)| Some((role, position(&name)?))).collect();
+        // In most logs these two describe the case, as a claim's type or a car's model does.
+        let rows = || records(&file.text, separator).into_records().skip(header_row + 1).flatten();
+        let has_element_types = |column: usize| {
+            rows().all(|row| row == header || is_missing(cell(&row, column)) || is_element_type(cell(&row, column)))
+        };
+        if !position("type").is_some_and(has_element_types) {
+            roles.retain(|(_, column)| !matches!(&*names[*column], "type" | "model"));
+        }
         let unknown = header
             .iter()
             .map(str::trim)
             .zip(0..)
             .filter(|(name, column)| !name.is_empty() && roles.iter().all(|it| it.1 != *column));
         let variables = unknown.map(|(name, column)| (variable(name), column)).collect();
-        let mut sheet = Sheet { file, separator, header_row, roles, clock: None, variables, width: header.len() };
-        sheet.clock = position("time")
-            .filter(|_| sheet.column(Role::End).is_some_and(|end| matches!(&*names[end], "date" | "datum")));
+        let days = [["startdate", "date", "datum", "enddate"], ["enddate", "date", "datum", "startdate"]];
+        let days = days.map(|names| names.into_iter().find_map(position));
+        let sheet = Sheet { file, separator, header_row, roles, days, variables, width: header.len() };
         let needed = [
             ("case", sheet.column(Role::Case)),
             ("activity", sheet.column(Role::Activity)),
@@ -151,11 +160,9 @@ impl<'f> Sheet<'f> {
 
     fn time_text(&self, row: &csv::StringRecord, role: Role) -> Option<String> {
         let text = Some(cell(row, self.column(role)?)).filter(|text| !is_missing(text))?;
-        Some(
-            self.clock
-                .filter(|_| role == Role::End)
-                .map_or(text.to_owned(), |clock| format!("{text} {}", cell(row, clock))),
-        )
+        let is_time_of_day = text.split_once(':').is_some_and(|(hours, _)| hours.parse::<u8>().is_ok());
+        let day = self.days[usize::from(role == Role::End)].filter(|_| is_time_of_day);
+        Some(day.map_or(text.to_owned(), |day| format!("{} {text}", cell(row, day))))
     }
 
     /// Passes over empty rows, and the header where it is repeated.

@@ -2,7 +2,7 @@
 
 use super::dates::{self, DateOrder};
 use super::sheet::variable;
-use super::{Cases, Entry};
+use super::{Cases, Entry, Visit, is_element_type};
 use quick_xml::XmlVersion;
 use quick_xml::events::{BytesStart, Event};
 use runthrough_core::{Name, Time, Value, format_name};
@@ -46,6 +46,7 @@ pub(super) fn read(file: &SourceFile, cases: &mut Cases) -> Result<(), Diagnosti
                 }
                 (Some("trace"), 1, _) => {
                     let Trace { data, mut entries } = std::mem::take(&mut trace);
+                    entries.iter_mut().for_each(|entry| place_in_model(&mut entry.visit));
                     entries
                         .iter_mut()
                         .min_by_key(|entry| entry.visit.end)
@@ -91,10 +92,17 @@ fn note(entry: &mut Entry, (key, value): (Name, Value)) {
         ("org:resource", _) => visit.resource = Some(text),
         ("time:timestamp", Value::Date(time)) => visit.end = Some(time.0),
         ("start_timestamp", Value::Date(time)) => visit.start = Some(time.0),
-        ("model", _) => visit.model = Some(text),
-        ("type", _) => visit.kind = Some(text),
-        _ => visit.data.extend(own_variable((key, value))),
+        _ => visit.data.push((key, value)),
     }
+}
+
+/// `type` and `model` tell of the activity only if the type is an element's. The other attributes are variables.
+fn place_in_model(visit: &mut Visit) {
+    let text = |key: &str| visit.data.iter().find(|(name, _)| name == key)?.1.as_str().map(Name::new);
+    let kind = text("type").filter(|kind| is_element_type(kind));
+    (visit.model, visit.kind) = (text("model").filter(|_| kind.is_some()), kind);
+    let is_variable = |(name, _): &(Name, Value)| visit.kind.is_none() || !matches!(name.as_str(), "type" | "model");
+    visit.data = std::mem::take(&mut visit.data).into_iter().filter(is_variable).filter_map(own_variable).collect();
 }
 
 /// `None` for an attribute of an extension.

@@ -89,6 +89,7 @@ fn a_log_as_people_save_it_gives_the_same_simulation() {
             "case:concept:name,concept:name,time:timestamp,org:resource,case:",
         ),
         rows.join("\n"),
+        dated("2030-01-13,").replace("timestamp", "End Date,End Time"),
     ] {
         assert_eq!(learned(&log), clean, "{log}");
     }
@@ -108,4 +109,36 @@ fn what_is_ambiguous_or_missing_in_a_log_is_named() {
         site.run(&format!("learn {name}")).exits(2).says(message);
     }
     site.run("learn a.csv --dates mdy").exits(0).says("2030-02-01");
+}
+
+#[test]
+fn days_may_stand_apart_and_visits_in_two_rows() {
+    let site = Site::new("");
+    let apart = "Case,Task,Date,Start,End\n1,handle,2030-01-13,9:00,9:20\n2,handle,2030-01-14,10:00,10:20\n";
+    let rows = "case,task,status,time\n1,handle,Started,2030-01-13 9:00\n1,handle,Completed,2030-01-13 9:20\n\
+                2,handle,Started,2030-01-14 10:00\n2,handle,Completed,2030-01-14 10:20\n";
+    for log in [apart, rows] {
+        site.files.write("ticket.csv", log);
+        site.run("learn ticket.csv").exits(0).says("{complete: handle, takes: 20m}");
+    }
+}
+
+#[test]
+fn the_type_and_model_of_a_case_are_variables() {
+    let site = Site::new("");
+    site.files.write("ticket.csv", LOG.replace("amount", "type,model").replace("10.5", "Real estate,Villa"));
+    let event = |name: &str, time: String| {
+        format!(
+            r#"<event><string key="concept:name" value="{name}"/><date key="time:timestamp" value="2030-01-13T{time}:00Z"/>
+               <string key="model" value="Villa"/><string key="type" value="Real estate"/></event>"#
+        )
+    };
+    let trace = |hour| {
+        format!("<trace>{}{}</trace>", event("opened", format!("{hour}:00")), event("handle", format!("{hour}:30")))
+    };
+    site.files.write("ticket.xes", format!("<log>{}{}</log>", trace(10), trace(11)));
+    for log in ["ticket.csv", "ticket.xes"] {
+        let outcome = site.run(&format!("learn {log}"));
+        outcome.exits(0).says("{start: ticket, with: {model: Villa, type: Real estate}}").says("complete: handle");
+    }
 }
