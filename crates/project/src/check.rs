@@ -54,10 +54,16 @@ impl Project {
         let mut errors: Vec<_> = found.errors.iter().map(ToString::to_string).collect();
         let (more_suites, more_models): (Vec<_>, Vec<_>) =
             found.others.into_iter().partition(|path| ends_in(path, &[".yaml", ".yml", ".json"]));
+        let (simulations, more_suites): (Vec<_>, Vec<_>) =
+            more_suites.into_iter().partition(|path| ends_in(path, &[".sim.yaml", ".sim.yml"]));
         let models = found.models.into_iter().chain(more_models);
         let mut files = parallel::map(jobs, models, |path| checked_model(&path, &self.load_alone(&path)));
         cross_check(&mut files);
         files.extend(self.check_suites(found.suites.into_iter().chain(more_suites).collect(), jobs));
+        for file in simulations {
+            let diagnostics = self.check_simulation(&file);
+            files.push(CheckedFile { file, is_suite: true, diagnostics, unmocked: Vec::new(), defines: Vec::new() });
+        }
         if files.is_empty() && errors.is_empty() {
             errors.push("no model or suite found: name a folder that holds files such as `order.bpmn`".to_owned());
         }

@@ -39,11 +39,8 @@ impl Painter {
         let (actions, instances) =
             (counted(heading.actions as usize, "action"), counted(heading.instances as usize, "instance"));
         let incidents = counted(summary.incidents as usize, "incident");
-        self.labelled(
-            "did",
-            [format!("{actions} ({}), {instances}, {incidents}, in {elapsed}", listed(statuses, 3))],
-            &mut lines,
-        );
+        let statuses = if heading.actions == 0 { String::new() } else { format!(" ({})", listed(statuses, 3)) };
+        self.labelled("did", [format!("{actions}{statuses}, {instances}, {incidents}, in {elapsed}")], &mut lines);
         for (label, spread) in [("latency", summary.latency), ("lag", summary.lag)] {
             let spelt = |spread| {
                 ["p50", "p90", "p99", "max"]

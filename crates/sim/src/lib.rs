@@ -16,7 +16,7 @@ mod validate;
 
 pub use model::{Simulation, Validation};
 pub use notation::spell_duration;
-pub use read::read_validations;
+pub use read::{kept_validations, read_validations};
 pub use replay::{Replay, Setting};
 pub use run::{Live, Plan, simulate};
 pub use stream::Stream;

@@ -87,7 +87,7 @@ pub(crate) struct Duty {
 
 #[derive(Debug, Clone)]
 pub struct Validation {
-    pub(crate) name: Name,
+    pub name: Name,
     pub(crate) weight: f64,
     pub(crate) question: Question,
 }

@@ -2,9 +2,10 @@
 
 use crate::model::{Deed, Simulation};
 use crate::notation::opening_of;
-use runthrough_core::{Answer, Catalog, Given, ModelKind, Name, NodeKind};
+use runthrough_core::{Catalog, CodeKind, Given, Mocks, ModelKind, Name, NodeKind, Reply, Turn};
 use runthrough_scenario::{Action, Names, Place, Scenario, Script, Step, Suite, resolve, suggestion};
 use runthrough_source::Diagnostic;
+use std::sync::Arc;
 
 impl Simulation {
     /// Returns the faults; a simulation that has any must not run.
@@ -14,7 +15,7 @@ impl Simulation {
         errors.extend(resolve_deeds(&mut self.deeds, names));
         for duty in self.pools.iter_mut().flat_map(|pool| &mut pool.duties) {
             errors.extend(resolve_deeds(std::slice::from_mut(&mut duty.deed), names));
-            errors.extend(never_waits(&duty.deed.step, catalog, &self.script));
+            errors.extend(leave_to_pool(&duty.deed.step, catalog, Arc::make_mut(&mut self.script.mocks)));
         }
         errors.extend(crate::validate::resolve_with(&mut self.validations, names, &self.script.mocks));
         errors
@@ -69,22 +70,38 @@ pub(crate) fn name_given(step: &Step) -> Option<&Name> {
     }
 }
 
-/// A pool would wait for ever for such a task, and its `takes` would have no effect.
-fn never_waits(step: &Step, catalog: &Catalog, script: &Script) -> Option<Diagnostic> {
-    let Action::Work(node, Answer::Complete | Answer::Fail { .. } | Answer::Throw { .. }) = &step.action else {
-        return None;
-    };
-    let can_wait = |kind| match kind {
-        NodeKind::UserTask | NodeKind::WorkerTask | NodeKind::ReceiveTask => true,
-        NodeKind::Task | NodeKind::Call | NodeKind::ThrowEvent | NodeKind::EndEvent => {
-            script.mocks.tasks.values().flatten().any(|turn| turn.reply == runthrough_core::Reply::Wait)
+/// Keeps `"*"` from answering a task that a pool lists. If the task still never waits, its entry would have no effect.
+fn leave_to_pool(step: &Step, catalog: &Catalog, mocks: &mut Mocks) -> Option<Diagnostic> {
+    let Action::Work(node, _) = &step.action else { return None };
+    let waits = |turns: &Vec<Turn>| turns.iter().any(|turn| turn.reply == Reply::Wait);
+    let (mut can_wait, mut rival) = (node.ids.is_empty(), None);
+    for id in node.ids.iter() {
+        let (model, kind) = (&catalog[id.model], catalog[*id].kind);
+        let code = model.code.iter().find(|code| code.node == Some(id.index) && code.kind == CodeKind::Activity);
+        let keys = code.map_or(&[][..], |code| &code.keys);
+        let is_offered = matches!(kind, NodeKind::UserTask | NodeKind::WorkerTask | NodeKind::ReceiveTask);
+        if let Some((key, turns)) = keys.iter().find_map(|key| mocks.tasks.get_key_value(key)) {
+            // A worker may be quicker than a mock that takes time.
+            let takes_time = |turn: &Turn| turn.after.is_some() || turn.delay.is_some();
+            can_wait |= waits(turns) || is_offered && turns.iter().any(takes_time);
+            rival = Some(key.clone());
+        } else if is_offered {
+            can_wait = true;
+            let is_shadowed = kind == NodeKind::WorkerTask && mocks.tasks.contains_key(Mocks::ANY);
+            let wait = || vec![Turn { when: Vec::new(), after: None, delay: None, reply: Reply::Wait }];
+            mocks.tasks.extend(keys.first().filter(|_| is_shadowed).map(|key| (key.clone(), wait())));
+        } else {
+            can_wait |= match kind {
+                _ if model.kind == ModelKind::Case => true,
+                // The callee's key may be computed.
+                NodeKind::Call => mocks.tasks.values().any(waits),
+                _ => code.is_some_and(|code| code.needs_mock) && mocks.tasks.get(Mocks::ANY).is_some_and(waits),
+            };
         }
-        _ => false,
+    }
+    let remedy = match rival {
+        Some(key) => format!("the mock `{key}` answers it at once; make that `wait`"),
+        None => "name a user, worker or receive task, or give this one the mock `wait`".to_owned(),
     };
-    (!node.ids.is_empty()
-        && !node.ids.iter().any(|id| catalog[id.model].kind == ModelKind::Case || can_wait(catalog[*id].kind)))
-    .then(|| {
-        let remedy = "name a user, worker or receive task, or give this one the mock `wait`";
-        node.place.error(format!("`{}` never waits for a worker", node.text)).remedy(remedy)
-    })
+    (!can_wait).then(|| node.place.error(format!("`{}` never waits for a worker", node.text)).remedy(remedy))
 }

@@ -131,6 +131,17 @@ impl Project {
         Ok(Simulated { store, stream, run: Some(run), warnings })
     }
 
+    /// What is wrong in a simulation, as far as that shows without running it.
+    pub(crate) fn check_simulation(&self, file: &Path) -> Errors {
+        let checked = Simulation::read(file).and_then(|mut simulation| {
+            let (set, _, mut found) = self.simulated_models(&simulation, &[], None)?;
+            found.extend(simulation.resolve(&Names::new(set.catalog(), &|word| set.mentions(word)), set.catalog()));
+            found.extend(simulation.check_size().err());
+            Ok(found)
+        });
+        checked.unwrap_or_else(|errors| errors)
+    }
+
     /// The models, found as a suite's are; the files that hold them; and warnings.
     fn simulated_models(
         &self,

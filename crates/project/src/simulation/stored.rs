@@ -4,9 +4,11 @@ use super::{Errors, commit_of, none, one};
 use crate::{ModelFiles, ModelSet, Project};
 use runthrough_core::Dialect;
 use runthrough_scenario::{Names, Record, Runner, read_tree, resolve};
-use runthrough_sim::{Progress, Replay, Setting, Validation, read_validations, resolve_validations, validate};
+use runthrough_sim::{
+    Progress, Replay, Setting, Validation, kept_validations, read_validations, resolve_validations, validate,
+};
 use runthrough_source::{Diagnostic, SourceFile, yaml};
-use runthrough_store::{Finding, Run, Store};
+use runthrough_store::{Finding, Run, Store, Verdict};
 use std::path::Path;
 use std::time::Duration;
 
@@ -20,6 +22,15 @@ impl Project {
         progress: Progress<'_>,
     ) -> Result<(Run, Vec<Finding>), Errors> {
         let mut validations = read_validations(file)?;
+        // A run that was killed before its own validations were done must not pass by these alone.
+        if run.verdict == Verdict::Unfinished {
+            store.require_whole(run).map_err(one)?;
+            for source in store.sources(run).map_err(one)?.into_iter().filter(|source| source.role == "simulation") {
+                let mut own = kept_validations(SourceFile::new(source.path.as_str(), source.text))?;
+                own.retain(|own| validations.iter().all(|new| new.name != own.name));
+                validations.splice(..0, own);
+            }
+        }
         let set = match validations.iter().any(Validation::needs_models) {
             true => self.stored_models(store, run)?,
             false => self.load(ModelFiles::default(), None),

@@ -43,13 +43,14 @@ type Calendars = Vec<(Name, Arc<Hours>)>;
 
 impl Simulation {
     pub fn read(path: &Path) -> Result<Simulation, Vec<Diagnostic>> {
-        read_file(path, simulation)
+        read_source(SourceFile::read_text(path).map_err(|error| vec![error])?, simulation)
     }
 }
 
 /// The validations of a simulation, or of a file that has nothing else.
 pub fn read_validations(path: &Path) -> Result<Vec<Validation>, Vec<Diagnostic>> {
-    read_file(path, |reader, tree, _| match validations::read(reader, tree)? {
+    let source = SourceFile::read_text(path).map_err(|error| vec![error])?;
+    read_source(source, |reader, tree, _| match validations::read(reader, tree)? {
         none if none.is_empty() && reader.errors.is_empty() => {
             Err(reader.error(tree, "the file has no validations").remedy("add `validations:`"))
         }
@@ -57,10 +58,17 @@ pub fn read_validations(path: &Path) -> Result<Vec<Validation>, Vec<Diagnostic>>
     })
 }
 
-fn read_file<T>(path: &Path, read: fn(&mut Reader, &Node, SourceFile) -> Read<T>) -> Result<T, Vec<Diagnostic>> {
-    let source = SourceFile::read_text(path).map_err(|error| vec![error])?;
+/// The validations, if any, in the text of a simulation that a run has kept.
+pub fn kept_validations(source: SourceFile) -> Result<Vec<Validation>, Vec<Diagnostic>> {
+    read_source(source, |reader, tree, _| validations::read(reader, tree))
+}
+
+fn read_source<T>(
+    source: SourceFile,
+    read: fn(&mut Reader, &Node, SourceFile) -> Read<T>,
+) -> Result<T, Vec<Diagnostic>> {
     let tree = yaml::parse(&source).map_err(|error| vec![error])?;
-    let mut reader = Reader::new(path, &tree);
+    let mut reader = Reader::new(&source.path, &tree);
     reader.generates = true;
     let content = reader.keyed(&tree, "a simulation", KEYS).and_then(|tree| read(&mut reader, &tree, source));
     reader.noting(content).filter(|_| reader.errors.is_empty()).ok_or(reader.errors)

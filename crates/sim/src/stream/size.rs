@@ -13,6 +13,7 @@ impl Simulation {
         for kind in &self.agents {
             let agents = arrivals(kind, self.duration);
             total += if agents > 0.0 { agents * moves(kind, kind.hours.open_until(self.duration) as f64) } else { 0.0 };
+            total = f64::max(total, dropped(kind, self.duration));
             if total > ACTIONS.get() as f64 {
                 return Err(too_large(kind, Some(total)));
             }
@@ -51,6 +52,17 @@ fn arrivals(kind: &Agents, duration: i64) -> f64 {
         }
     };
     kind.count.map_or(uncapped, |count| uncapped.min(count as f64))
+}
+
+/// How many arrivals a ramp draws only to drop them. Neither a `count` nor an early end makes a steep one cheap.
+fn dropped(kind: &Agents, duration: i64) -> f64 {
+    let Pace::Rate(points) = &kind.pace else { return 0.0 };
+    let of_piece = |piece: &[(i64, f64)]| {
+        let (from, to) = (piece[0].0.min(duration), piece[1].0.min(duration));
+        let open = kind.hours.open_until(to) - kind.hours.open_until(from);
+        open as f64 * (piece[0].1.max(piece[1].1) - rate_at(points, from.midpoint(to)))
+    };
+    points.windows(2).map(of_piece).sum()
 }
 
 /// How many steps one agent takes, by following the chances of its states for some rounds and going on from there.

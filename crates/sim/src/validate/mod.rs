@@ -9,7 +9,7 @@ use crate::notation::{spell_duration, to_name};
 use crate::resolve::resolve_script;
 use crate::{Progress, Setting};
 use past::{Index, Past};
-use runthrough_core::{InstanceId, Matcher, Mocks, Name, Platform, Time, Users, Value};
+use runthrough_core::{InstanceId, Matcher, Mocks, Name, NodeId, Platform, Time, Users, Value};
 use runthrough_scenario::{Action, Check, Names, Record, Runner, Scenario, counted};
 use runthrough_source::Diagnostic;
 use runthrough_store::{Answer, Cell, Finding, Parts, Run, Status, Store, Stored};
@@ -54,7 +54,11 @@ pub fn validate(
 ) -> Stored<Vec<Finding>> {
     store.require_whole(run)?;
     let mut watches: Vec<_> = validations.iter().filter_map(Watch::of).collect();
-    if !watches.is_empty() {
+    if run.instances == 0 {
+        for watch in watches.iter_mut().filter(|watch| watch.always) {
+            watch.error = Some("the run has no instance, so nothing was checked".into());
+        }
+    } else if !watches.is_empty() {
         watch(store, run, &mut watches, platform, progress)?;
     }
     let (mut watches, mut findings) = (watches.into_iter(), Vec::new());
@@ -143,6 +147,22 @@ impl<'v> Watch<'v> {
         Some(Watch { always: *always, scenario, hits: 0, examples: Vec::new(), error: None })
     }
 
+    fn checks(&self) -> impl Iterator<Item = &'v Check> + use<'v> {
+        let expectations = match &self.scenario.scripts[0].steps[0].action {
+            Action::Expect(all) => &all[..],
+            _ => &[],
+        };
+        expectations.iter().map(|expectation| &expectation.check)
+    }
+
+    /// The nodes at which a `sometimes` wants an instance to end.
+    fn ends(&self) -> Option<&'v [NodeId]> {
+        self.checks().find_map(|check| match check {
+            Check::EndedAt(end) if !self.always => Some(&end.ids[..]),
+            _ => None,
+        })
+    }
+
     fn is_settled(&self) -> bool {
         !self.always && self.hits > 0 || self.always && self.error.is_some()
     }
@@ -186,7 +206,11 @@ fn watch(
             && let Some(time) = past.advance(&mut record.trace)
         {
             open.retain_mut(|watch| {
-                let holds = runner.inspect(watch.scenario, Box::new(&past), InstanceId(0), &mut record);
+                let scenario = watch.scenario;
+                let mut inspect = |instance| runner.inspect(scenario, Box::new(&past), instance, &mut record);
+                // The end that a `sometimes` names may be a callee's, which the root never reaches.
+                let callees = watch.ends().into_iter().flat_map(|ends| past.ended_at(ends)).filter(|id| id.0 > 0);
+                let holds = [InstanceId(0)].into_iter().chain(callees).any(&mut inspect);
                 let (failures, instance) = (&record.account.failures, family.instances[0].id);
                 // A `sometimes` may ask for a variable that comes only later.
                 if let Some(fault) = failures.iter().find(|failure| failure.fault.is_some()) {
@@ -208,9 +232,6 @@ fn watch(
 
 /// Unless only the end matters, any step may be the one after which an expectation fails.
 fn parts(watches: &[Watch<'_>]) -> Parts {
-    let is_about_the_end = |watch: &Watch<'_>| match &watch.scenario.scripts[0].steps[0].action {
-        Action::Expect(all) => all.iter().all(|it| matches!(it.check, Check::Ended(_) | Check::EndedAt(_))),
-        _ => false,
-    };
-    if watches.iter().all(is_about_the_end) { Parts::default() } else { Parts::ALL }
+    let is_about_the_end = |check: &Check| matches!(check, Check::Ended(_) | Check::EndedAt(_));
+    if watches.iter().flat_map(Watch::checks).all(is_about_the_end) { Parts::default() } else { Parts::ALL }
 }

@@ -164,8 +164,21 @@ impl<'f> Past<'f> {
         self.index.nodes.get(&(model.as_str(), id?.as_str())).copied()
     }
 
-    fn holding(&self) -> impl Iterator<Item = (u32, InstanceId, NodeId, &'f FactRow)> {
-        (1..).zip(self.facts.values()).filter_map(|(position, &row)| {
+    /// The instances that have ended at one of these nodes.
+    pub fn ended_at(&self, ends: &[NodeId]) -> impl Iterator<Item = InstanceId> {
+        let is_there = |view: &&InstanceView| matches!(view.status, Status::Ended(Some(end)) if ends.contains(&end));
+        self.instances.iter().map(|(view, _)| view).filter(is_there).map(|view| view.id)
+    }
+
+    /// Whether `member` is this instance, or was called by it through any others.
+    fn is_under(&self, member: InstanceId, top: InstanceId) -> bool {
+        let caller = |id: &InstanceId| Some(self.instances.get(id.0 as usize)?.0.parent?.0).filter(|it| it < id);
+        top.0 == 0 || std::iter::successors(Some(member), caller).any(|id| id == top)
+    }
+
+    fn holding(&self, top: InstanceId) -> impl Iterator<Item = (u32, InstanceId, NodeId, &'f FactRow)> {
+        let is_own = move |(_, row): &(u32, &&FactRow)| self.is_under(self.position(row.instance), top);
+        (1..).zip(self.facts.values()).filter(is_own).filter_map(|(position, &row)| {
             Some((position, self.position(row.instance), self.node(row.instance, row.activity.as_ref())?, row))
         })
     }
@@ -176,7 +189,7 @@ impl Engine for &Past<'_> {
         Err(Fault::new(FaultKind::Misuse, "a record cannot be changed"))
     }
 
-    fn offers(&mut self, _: InstanceId) -> Result<Vec<Offer>, Fault> {
+    fn offers(&mut self, top: InstanceId) -> Result<Vec<Offer>, Fault> {
         let offer = |(index, instance, node, row): (u32, InstanceId, NodeId, &FactRow)| {
             let detail = || parse(row.detail.as_ref());
             let kind = match row.kind.as_str() {
@@ -187,13 +200,13 @@ impl Engine for &Past<'_> {
             };
             Some(Offer { id: WaitId { instance, serial: index }, node, scope: ScopeId { instance, index }, kind })
         };
-        Ok(self.holding().filter_map(offer).collect())
+        Ok(self.holding(top).filter_map(offer).collect())
     }
 
-    fn view(&mut self, _: InstanceId) -> Result<View, Fault> {
-        let mut view =
-            View { instances: self.instances.iter().map(|(view, _)| view.clone()).collect(), ..View::default() };
-        for (_, instance, node, row) in self.holding() {
+    fn view(&mut self, top: InstanceId) -> Result<View, Fault> {
+        let members = self.instances.iter().map(|(view, _)| view).filter(|view| self.is_under(view.id, top));
+        let mut view = View { instances: members.cloned().collect(), ..View::default() };
+        for (_, instance, node, row) in self.holding(top) {
             let detail = || row.detail.clone().unwrap_or_default();
             match row.kind.as_str() {
                 "token" => view.waiting.push((instance, node)),

@@ -32,7 +32,7 @@ pub struct Arguments {
     #[arg(long, value_name = "HASH")]
     stream: Option<String>,
     /// The run's id; by default the next number
-    #[arg(long, value_name = "ID", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    #[arg(long, value_name = "ID", value_parser = run_id)]
     run: Option<String>,
     /// Take every Nth agent; the shards share the store and the run's id, and the last to finish validates
     #[arg(long, value_name = "I/N", requires = "run")]
@@ -71,6 +71,13 @@ struct Live {
     /// What to tell on standard error: off, error, warn, info or debug
     #[arg(long, value_name = "LEVEL", default_value = "off")]
     log: LogLevel,
+}
+
+fn run_id(text: &str) -> Result<String, &'static str> {
+    match text {
+        "" | "latest" => Err("write a name or a number, but not `latest`, which always means the newest run"),
+        id => Ok(id.to_owned()),
+    }
 }
 
 /// Below 1, the engine's own timers would fire before their simulated time.

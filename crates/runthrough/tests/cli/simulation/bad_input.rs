@@ -9,6 +9,8 @@ fn a_faulty_simulation_is_refused_with_its_line_before_anything_is_stored() {
     for (right, wrong, message) in [
         ("every: 2m", "rate: 1e12/s", "more than the limit"),
         ("every: 2m", "count: 99999999999", "more than the limit"),
+        ("every: 2m", "rate: {0d: 0/h, 1h: 1e300/s}, count: 5", "more than the limit"),
+        ("duration: 1h", "duration: 1h\nmocks: {handle: skip}", "the mock `handle` answers it at once"),
         ("every: 2m", "every: 0s", "without end while no time passes"),
         ("asking: {", "asking: {next: asking, ", "without end while no time passes"),
         ("every: 2m", "rate: 30", "`30` is not a rate"),
@@ -34,7 +36,10 @@ fn a_faulty_simulation_is_refused_with_its_line_before_anything_is_stored() {
         site.files.write("a.sim.yaml", few_tickets().replace(right, wrong));
         let outcome = site.run("simulate a.sim.yaml --format json");
         assert!(outcome.exits(2).says(message).json()["errors"][0]["line"].as_u64() > Some(0), "{wrong}");
+        site.run("check a.sim.yaml").exits(1).says(message);
     }
+    site.files.write("a.sim.yaml", few_tickets());
+    site.run("check a.sim.yaml").exits(0);
     site.run("runs list").exits(2).says("there is no store");
 }
 

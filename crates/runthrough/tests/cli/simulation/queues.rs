@@ -64,3 +64,13 @@ fn workers_take_the_oldest_task_first() {
     let cycle = &summary["models"][0]["cycle_time"];
     assert_eq!((&cycle["p50"], &cycle["p90"]), (&1_200_000.into(), &1_800_000.into()));
 }
+
+#[test]
+fn the_mock_for_all_code_leaves_a_task_to_the_pool_that_lists_it() {
+    let site = Site::simulated(super::ORDERS);
+    site.files.write("b.sim.yaml", super::ORDERS.replace("mocks:", "mocks:\n  '*': skip"));
+    site.run("simulate b.sim.yaml").exits(0);
+    assert!(site.number("SELECT count(*) FROM actions WHERE actor LIKE 'carriers-%'") > 0.0);
+    assert_eq!(site.run("runs export 1").stdout, site.run("runs export 2").stdout);
+    (1..=4).for_each(|instance| _ = site.run(&format!("runs replay 2 {instance}")).exits(0));
+}

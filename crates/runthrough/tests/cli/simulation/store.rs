@@ -53,6 +53,7 @@ fn shards_must_agree_and_cannot_share_workers() {
     site.run("simulate a.sim.yaml --shard 1/2 --run r").exits(2).says("has been started before");
     site.run("simulate a.sim.yaml --shard 2/3 --run r").exits(2).says("has 2 shards, not 3");
     site.run("simulate a.sim.yaml --shard 2/2 --run r --seed 9").exits(2).says("was begun with something else");
+    site.run("simulate a.sim.yaml --run latest").exits(2).says("always means the newest");
     site.run("simulate a.sim.yaml --shard 2/2").exits(2).says("--run");
     site.files.write("a.sim.yaml", few_tickets());
     site.run("simulate a.sim.yaml --shard 1/2 --run s").exits(2).says("`desk` has a `count`");
@@ -101,6 +102,23 @@ fn a_run_that_finds_no_room_is_unfinished_and_harms_no_other() {
     limited.args(["-c", script, env!("CARGO_BIN_EXE_runthrough"), &site.store]).current_dir(site.files.path(""));
     Outcome::of(&mut limited).exits(2).says("cannot use the store").never_says("hunter2");
     assert_only_the_last_run_is_unfinished(&site, &first_log);
+}
+
+#[test]
+fn a_password_in_a_mistyped_address_is_neither_shown_nor_made_the_name_of_a_file() {
+    let site = Site::new(&few_tickets());
+    let files = || std::fs::read_dir(site.files.path("")).unwrap().count();
+    let before = files();
+    for store in [
+        "postgres://me:a@hunter2@127.0.0.1:1/runs",
+        "postgres://me:a@hunter2/b@127.0.0.1:1/runs",
+        "postgres:/me:hunter2@127.0.0.1:1/runs",
+        "me:hunter2@127.0.0.1:1/runs",
+        "dbname=runs password = hunter2",
+    ] {
+        site.files.run(&["simulate", "a.sim.yaml", "--store", store]).exits(2).never_says("hunter2");
+    }
+    assert_eq!(files(), before);
 }
 
 #[test]

@@ -93,6 +93,8 @@ fn expectations_apply_to_an_old_run_whose_files_are_gone() {
         ("always: {called: {price: {times: 1}}}", "passed"),
         ("always: {that: items < 3}", "failed"),
         ("always: {that: nobody > 0}", "error"),
+        ("sometimes: {ended: booked, vars: {carrier: rail}, visited: [packed, book]}", "passed"),
+        ("sometimes: {ended: booked, visited: [price]}", "failed"),
     ];
     let validations = cases.map(|(validation, _)| format!("{{{validation}}}"));
     let results = site.validate(&validations.each_ref().map(String::as_str));
@@ -111,4 +113,44 @@ fn new_results_are_added_and_the_latest_of_each_name_counts() {
     assert_eq!(site.json("runs list")["runs"][0]["status"], "failed");
     assert_eq!(site.ask("SELECT count(*) FROM results WHERE run = '1' AND status = 'failed'"), 1);
     assert_eq!(site.json("runs list")["runs"][0]["status"], "passed");
+}
+
+#[test]
+fn a_query_can_neither_outlast_its_limit_in_one_call_nor_lift_it() {
+    let site = Site::simulated(&few_tickets());
+    let sql = match site.store.contains("://") {
+        true => {
+            "WITH RECURSIVE e(n) AS (SELECT set_config('statement_timeout', '0', true) UNION ALL SELECT n FROM e) \
+             SELECT * FROM e"
+        }
+        false => "SELECT instr(printf('%.*c', 40000000, 'a'), printf('%.*c', 20000000, 'a') || 'b')",
+    };
+    site.files
+        .write("v.yaml", format!("validations: {{long: {{query: \"{sql}\"}}, next: {{query: SELECT 1, result: 1}}}}"));
+    let outcome = Outcome::of(site.command("runs validate 1 v.yaml").env("RUNTHROUGH_MAX_QUERY_SECONDS", "2"));
+    outcome.exits(1).says("long: the query was stopped after 2 s").says("passed next");
+}
+
+#[test]
+fn standard_mathematics_works_and_earlier_results_are_never_compared_as_texts() {
+    let site = Site::simulated(&few_tickets());
+    assert_eq!(site.number("SELECT floor(2.5) + ceil(0.5) + sqrt(16) + power(2, 3) + mod(7, 4) + ln(exp(0))"), 18.0);
+    let comparison = "{query: SELECT count(*) FROM results WHERE value > 9 AND value < 100, result: 1}";
+    assert_eq!(site.statuses(&[comparison]), [if site.store.contains("://") { "error" } else { "passed" }]);
+}
+
+#[test]
+fn always_does_not_pass_where_there_was_nothing_to_check() {
+    let site = Site::simulated(&few_tickets().replace("every: 2m", "rate: 0/h"));
+    assert_eq!(site.statuses(&["{always: {ended: dropped}}", "{sometimes: {ended: false}}"]), ["error", "failed"]);
+}
+
+#[test]
+fn a_run_that_was_killed_while_it_was_validated_still_has_to_pass_its_own_validations() {
+    let site = Site::new(&(few_tickets() + "validations: {own: {query: SELECT id FROM instances}}"));
+    site.run("simulate a.sim.yaml").exits(1);
+    site.tamper("DELETE FROM rt_results; DELETE FROM rt_rounds");
+    assert_eq!(site.json("runs show")["status"], "unfinished");
+    assert_eq!(site.statuses(&["{query: SELECT * FROM incidents}"]), ["failed", "passed"]);
+    assert_eq!(site.json("runs show")["status"], "failed");
 }
