@@ -1,8 +1,8 @@
 //! A process, compiled into tables that all its instances share.
 
 use crate::rules::Rules;
-use runthrough_core::{Dialect, ModelId, ModelKind, Name, NodeId, Value, Vars};
-use runthrough_runtime::{Binding, Expr, Form, Listener, Parameter, TaskDefinition, Timer};
+use runthrough_core::{Dialect, ModelId, ModelKind, Name, NodeId, Value};
+use runthrough_runtime::{Aggregation, Binding, Expr, Form, Listener, Parameter, RegistryEvent, TaskDefinition, Timer};
 
 #[derive(Debug)]
 pub struct Process {
@@ -16,6 +16,7 @@ pub struct Process {
     /// Whether changes of variables need to be noted at all.
     pub(crate) watches_variables: bool,
     pub(crate) has_inclusive_join: bool,
+    pub(crate) has_overviews: bool,
 }
 
 #[derive(Debug)]
@@ -45,9 +46,18 @@ pub struct Node {
     /// the choice of flows. Most nodes are so, and take a short cut through the stages.
     pub is_bare: bool,
     pub skip: Option<Expr>,
-    /// Flowable's `mapException` entries that fit any exception that a mock or script throws.
-    pub exception_code: Option<Name>,
+    pub exception_maps: Vec<ExceptionMap>,
     pub binding: Binding,
+}
+
+/// Flowable's `mapException`.
+#[derive(Debug)]
+pub struct ExceptionMap {
+    /// `None` for the entry that takes what the others leave.
+    pub class: Option<Name>,
+    pub takes_subclasses: bool,
+    pub root_cause: Option<Name>,
+    pub code: Name,
 }
 
 #[derive(Debug)]
@@ -119,15 +129,6 @@ pub enum Trigger {
     Link(Name),
 }
 
-/// An event of Flowable's registry.
-#[derive(Debug)]
-pub struct RegistryEvent {
-    pub key: Name,
-    /// The payload's fields that must match, and the values that they must have.
-    pub correlation: Vec<(Name, Expr)>,
-    pub parameters: Vec<Parameter>,
-}
-
 #[derive(Debug)]
 pub struct Condition {
     /// `None` for Flowable's variable listener, which any fitting change triggers.
@@ -148,6 +149,8 @@ pub enum Change {
 pub struct Catcher {
     /// `None` catches all.
     pub code: Option<Name>,
+    /// Flowable takes the id of an error for its code too.
+    pub id: Option<Name>,
     pub code_variable: Option<Name>,
     pub message_variable: Option<Name>,
     pub is_local: bool,
@@ -243,6 +246,8 @@ pub struct Worker {
     pub topic: Expr,
     /// Camunda 7 throws the first of these errors whose condition holds when the worker answers.
     pub errors: Vec<(Expr, Name)>,
+    /// What Flowable computes for the worker.
+    pub inputs: Vec<Parameter>,
     /// Flowable keeps only these of the worker's variables, if there are any.
     pub results: Vec<Parameter>,
     /// A Camunda 8 connector's headers, which make variables or an error of its response.
@@ -257,7 +262,7 @@ pub struct Decision {
     pub key: Expr,
     /// Camunda 7's `mapDecisionResult`.
     pub mapper: Option<Name>,
-    pub fails_without_hit: bool,
+    pub fails_without_hit: Option<Expr>,
 }
 
 #[derive(Debug)]
@@ -268,6 +273,8 @@ pub struct Call {
     pub outputs: Vec<Parameter>,
     pub business_key: Option<Expr>,
     pub inherits_business_key: bool,
+    /// Flowable's name for the callee. Nothing here reads it, but computing it may fail.
+    pub name: Option<Expr>,
     pub inherits_variables: bool,
     /// Camunda 8 takes back all of the callee's variables, unless output mappings choose.
     pub returns_variables: bool,
@@ -286,6 +293,8 @@ pub struct Scope {
     pub starts: Vec<u32>,
     /// The start events of its event sub-processes.
     pub event_starts: Vec<u32>,
+    /// Whether a conditional event stands in it, at any depth.
+    pub has_conditions: bool,
     /// Flowable's data objects, with their first values.
     pub data: Vec<(Name, Value)>,
 }
@@ -323,16 +332,15 @@ pub struct Repetition {
     /// Of each instance, where the node's own flags are those of the loop as a whole.
     pub asynchronous: Asynchronous,
     pub retry_cycle: Option<Expr>,
-    pub gatherings: Vec<Gathering>,
+    pub output: Option<OutputCollection>,
+    pub aggregations: Vec<Aggregation>,
 }
 
-/// A list with one entry from each instance of a loop.
+/// Camunda 8's list with one entry from each instance of a loop.
 #[derive(Debug)]
-pub struct Gathering {
-    pub target: Expr,
+pub struct OutputCollection {
+    pub target: Name,
     pub entry: Expr,
-    /// Flowable makes a JSON array of the completed ones; Camunda 8 a list with gaps.
-    pub is_json: bool,
 }
 
 /// A start event that something other than a `start` command can trigger.
@@ -377,10 +385,9 @@ impl Process {
         self.rules.depth_first
     }
 
-    /// The values that an event's payload must have to trigger this start event.
-    pub fn start_correlation(&self, start: u32) -> Option<Vars> {
-        let Trigger::Event(event) = self.node(start).trigger()? else { return None };
-        Some(event.correlation.iter().map(|(name, value)| (name.clone(), value.source.clone().into())).collect())
+    /// The registry event that triggers this start event.
+    pub fn start_event(&self, start: u32) -> Option<&RegistryEvent> {
+        if let Trigger::Event(event) = self.node(start).trigger()? { Some(event) } else { None }
     }
 
     /// The nodes that call another model, with its kind and, unless it is computed, its key.
@@ -397,7 +404,7 @@ impl Process {
             let starter = match self.node(*start).trigger()? {
                 Trigger::Message { name, .. } => Starter::Message(name.literal()?.into()),
                 Trigger::Signal { name, .. } => Starter::Signal(name.literal()?.into()),
-                Trigger::Event(event) => Starter::Event(event.key.clone()),
+                Trigger::Event(event) => Starter::Event(event.start_key()?),
                 _ => return None,
             };
             Some((starter, self.node_id(*start)))

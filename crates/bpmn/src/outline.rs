@@ -72,7 +72,7 @@ fn trigger(node: &Node) -> Option<core::Trigger> {
         Trigger::Condition(_) => core::Trigger::Condition,
         Trigger::Message { name, .. } => core::Trigger::Message(name.literal().map(Name::from)),
         Trigger::Signal { name, .. } => core::Trigger::Signal(name.literal().map(Name::from)),
-        Trigger::Event(event) => core::Trigger::Event(event.key.clone()),
+        Trigger::Event(event) => core::Trigger::Event(event.key.source.clone()),
         _ => return None,
     })
 }

@@ -59,6 +59,9 @@ pub struct Rules {
     /// Flowable stops listening for event sub-processes once a token ends and the scope's own flow has
     /// none left, or only loops and tokens that wait at a join.
     pub event_sub_processes_end_with_main_flow: bool,
+    /// Flowable enters an event sub-process past its start listeners, unless an escalation starts it,
+    /// and drops one that does not interrupt without its end listeners.
+    pub event_sub_processes_skip_listeners: bool,
     /// Flowable ends a non-interrupting event sub-process with the first token that ends in it.
     pub first_end_closes_event_sub_process: bool,
     /// In Flowable, an event sub-process catches an error or escalation that it throws itself.
@@ -75,6 +78,8 @@ pub struct Rules {
     pub catches_exceptions_by_class: bool,
     /// In Camunda 7 and Flowable an event sub-process catches what a process that it called throws.
     pub catches_callees_again: bool,
+    /// In Camunda 8, once an event sub-process has interrupted its scope, no other in it catches.
+    pub interrupts_scope_once: bool,
     /// In Flowable, an error event sub-process in a sub-process removes only the branch that failed.
     pub nested_error_start_spares_siblings: bool,
     /// Camunda runs a call's output mappings also when an error or escalation leaves the callee.
@@ -138,6 +143,7 @@ const CAMUNDA_7: Rules = Rules {
     triggers_wait_their_turn: false,
     interruption_drops_boundaries: true,
     event_sub_processes_end_with_main_flow: false,
+    event_sub_processes_skip_listeners: false,
     first_end_closes_event_sub_process: false,
     catches_own_throws: false,
     interrupting_start_timer_repeats: false,
@@ -146,6 +152,7 @@ const CAMUNDA_7: Rules = Rules {
     listener_errors_skip_own_boundary: false,
     catches_exceptions_by_class: true,
     catches_callees_again: true,
+    interrupts_scope_once: false,
     nested_error_start_spares_siblings: false,
     raising_passes_outputs: true,
     waits_for_compensation: true,
@@ -181,6 +188,7 @@ const FLOWABLE: Rules = Rules {
     triggers_wait_their_turn: true,
     interruption_drops_boundaries: false,
     event_sub_processes_end_with_main_flow: true,
+    event_sub_processes_skip_listeners: true,
     first_end_closes_event_sub_process: true,
     catches_own_throws: true,
     interrupting_start_timer_repeats: true,
@@ -189,6 +197,7 @@ const FLOWABLE: Rules = Rules {
     listener_errors_skip_own_boundary: true,
     catches_exceptions_by_class: false,
     catches_callees_again: true,
+    interrupts_scope_once: false,
     nested_error_start_spares_siblings: true,
     raising_passes_outputs: false,
     waits_for_compensation: false,
@@ -223,6 +232,7 @@ const CAMUNDA_8: Rules = Rules {
     history_lifts_variables: false,
     handlers_subscribe: true,
     catches_callees_again: false,
+    interrupts_scope_once: true,
     ..CAMUNDA_7
 };
 

@@ -97,7 +97,7 @@ pub struct Rare {
     /// What can be compensated in this scope, oldest first.
     pub finished: Vec<Finished>,
     pub callee: Option<InstanceId>,
-    /// A user task's local variables; on the root, a payload that waits for its start event.
+    /// A user task's local variables, or a worker's inputs; on the root, a payload that waits for its start event.
     pub task_vars: Vars,
     /// On the root: the inner variables that the ended instance will show.
     pub lifted: Vars,
@@ -219,12 +219,15 @@ impl State {
         std::iter::successors(entry(token), move |(_, token)| entry(token.parent))
     }
 
-    /// A token and all below it, each before its children.
-    pub(crate) fn subtree(&self, top: TokenId) -> Vec<TokenId> {
+    /// A token and all below it, each before its children. A loop may have very many instances,
+    /// so they are left out unless `enters` holds for its node.
+    pub(crate) fn subtree(&self, top: TokenId, enters: impl Fn(u32) -> bool) -> Vec<TokenId> {
         let mut tokens = vec![top];
         let mut position = 0;
         while let Some(&token) = tokens.get(position) {
-            tokens.extend(self.children(token));
+            if self.tokens[token].role != Role::Body || enters(self.tokens[token].node) {
+                tokens.extend(self.children(token));
+            }
             position += 1;
         }
         tokens
@@ -271,6 +274,13 @@ impl State {
         let mut vars = Vars::new();
         let lineage: SmallVec<[TokenId; 8]> = self.lineage(token).map(|(scope, _)| scope).collect();
         lineage.into_iter().rev().for_each(|scope| self.add_locals(scope, &mut vars));
+        vars
+    }
+
+    /// The same, with those that only the token's task or worker has.
+    pub fn shown(&self, token: TokenId) -> Vars {
+        let mut vars = self.visible(token);
+        self.tokens[token].rare.iter().filter(|_| token != ROOT).for_each(|rare| vars.merge(&rare.task_vars));
         vars
     }
 

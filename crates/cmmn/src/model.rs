@@ -1,8 +1,8 @@
 //! A case, compiled into tables.
 
 use crate::rules::Rules;
-use runthrough_core::{Dialect, ModelId, ModelKind, Name, NodeId, Vars};
-use runthrough_runtime::{Binding, Expr, Listener, Parameter, TaskDefinition, Timer};
+use runthrough_core::{Dialect, ModelId, ModelKind, Name, NodeId};
+use runthrough_runtime::{Aggregation, Binding, Expr, Listener, Parameter, RegistryEvent, TaskDefinition, Timer};
 
 /// The index of the plan model among a case's items.
 pub(crate) const PLAN_MODEL: u32 = 0;
@@ -105,13 +105,6 @@ pub(crate) enum Trigger {
     Reactivation,
 }
 
-#[derive(Debug)]
-pub(crate) struct RegistryEvent {
-    pub key: Expr,
-    pub correlation: Vec<(Name, Expr)>,
-    pub parameters: Vec<Parameter>,
-}
-
 #[derive(Debug, Default)]
 pub(crate) struct Service {
     /// `None` for code that the model does not contain.
@@ -189,21 +182,6 @@ pub(crate) struct Collection {
     pub source: Expr,
     pub element: Option<Name>,
     pub index: Option<Name>,
-}
-
-#[derive(Debug)]
-pub(crate) struct Aggregation {
-    pub target: Expr,
-    pub is_transient: bool,
-    pub has_overview: bool,
-    /// Each member's name and where its value comes from.
-    pub members: Vec<(Expr, Member)>,
-}
-
-#[derive(Debug)]
-pub(crate) enum Member {
-    Variable(Name),
-    Expression(Expr),
 }
 
 #[derive(Debug)]
@@ -321,13 +299,11 @@ impl Case {
 
     /// The registry event that starts the case, and the node that stands for that start.
     pub fn starter(&self) -> Option<(Name, NodeId)> {
-        Some((self.start_event.as_ref()?.key.source.clone(), self.node_id(PLAN_MODEL)))
+        Some((self.start_event()?.start_key()?, self.node_id(PLAN_MODEL)))
     }
 
-    /// The values that the event's payload must have to start the case.
-    pub fn start_correlation(&self) -> Option<Vars> {
-        let correlation = self.start_event.as_ref()?.correlation.iter();
-        Some(correlation.map(|(name, value)| (name.clone(), value.source.clone().into())).collect())
+    pub fn start_event(&self) -> Option<&RegistryEvent> {
+        self.start_event.as_ref()
     }
 }
 

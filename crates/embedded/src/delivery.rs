@@ -5,11 +5,11 @@ use runthrough_bpmn::Starter;
 use runthrough_core::{
     Answer, Dialect, Entry, Fault, InstanceId, ModelId, Name, NodeId, Outcome, Period, Status, Time, Vars, WaitId,
 };
-use runthrough_runtime::{Beginning, Broadcast, Digest, Notice, Step, Thrown, Wait, WaitKind, to_text};
+use runthrough_runtime::{Beginning, Broadcast, Digest, Notice, Starts, Step, Thrown, Wait, WaitKind, to_text};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-/// What Camunda 8 remembers of messages.
+/// What Camunda 8 remembers of messages, and Flowable of the events that start instances.
 #[derive(Debug, Clone, Default)]
 pub struct Mailbox {
     kept: Vec<Kept>,
@@ -108,12 +108,27 @@ impl World<'_> {
         let waits = self.subscribers(key, |wait| matches!(&wait.kind, WaitKind::Event(_, wanted) if matches(wanted)));
         let mut notices: Vec<_> = waits.into_iter().map(|wait| answer(wait, data)).collect();
         for start in self.starters(Starter::Event(key.clone())).to_vec() {
-            if self.models.start_correlation(start).is_none_or(|wanted| matches(&wanted)) {
-                notices.push(self.beginning(start, data, None, false));
+            let Some(event) = self.models.start_event(start).filter(|it| matches(&it.start_correlation())) else {
+                continue;
+            };
+            let lock = match event.starts {
+                Starts::Once => Some((start.model, self.models.registry.correlation(key, &payload)?)),
+                _ => None,
+            };
+            if !self.is_held(lock.as_ref()) {
+                let (id, notice) = self.beginning(start, data, None, false);
+                self.mailbox.started.extend(lock.map(|lock| (lock, id)));
+                notices.push((id, notice));
             }
         }
         self.tell_all(notices);
         Ok(())
+    }
+
+    /// Whether the instance that this key has started still runs.
+    fn is_held(&self, lock: Option<&(ModelId, Name)>) -> bool {
+        let holder = lock.and_then(|lock| self.get(*self.mailbox.started.get(lock)?));
+        holder.is_some_and(|it| it.ledger.status == Status::Running)
     }
 
     pub fn correlate(&mut self, message: &Message<'_>) -> Step {
@@ -191,8 +206,7 @@ impl World<'_> {
         }
         for start in starts {
             let lock = message.correlation_key.map(|key| (start.model, key.clone()));
-            let holder = lock.as_ref().and_then(|lock| self.get(*self.mailbox.started.get(lock)?));
-            if reached.contains(&start.model) || holder.is_some_and(|it| it.ledger.status == Status::Running) {
+            if reached.contains(&start.model) || self.is_held(lock.as_ref()) {
                 continue;
             }
             let (id, notice) = self.beginning(start, message.data, message.business_key, false);

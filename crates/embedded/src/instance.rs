@@ -157,7 +157,7 @@ impl Instance {
     /// All variables that are visible from this scope; `None` if it has ended.
     pub fn variables(&self, scope: u32) -> Option<Vars> {
         match &self.body {
-            Body::Process(state) => state.has_scope(scope).then(|| state.visible(scope)),
+            Body::Process(state) => state.has_scope(scope).then(|| state.shown(scope)),
             Body::Case(state) => state.has_scope(scope).then(|| state.visible(scope)),
             Body::Decision(input) => Some(input.clone()),
         }

@@ -9,7 +9,7 @@ use runthrough_core::{
     Value, Vars,
 };
 use runthrough_dmn::Decisions;
-use runthrough_runtime::{Reading, Resources, dialect_of};
+use runthrough_runtime::{Reading, RegistryEvent, Resources, dialect_of};
 use runthrough_source::{Diagnostic, SourceFile, xml};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -148,11 +148,11 @@ impl Embedded {
             .remedy("list only one of them in the suite's `models`")
     }
 
-    /// The values that an event's payload must have to start an instance here.
-    pub(crate) fn start_correlation(&self, start: NodeId) -> Option<Vars> {
+    /// The registry event that starts an instance here.
+    pub(crate) fn start_event(&self, start: NodeId) -> Option<&RegistryEvent> {
         match self.models.get(start.model.0 as usize)? {
-            Model::Process(process) => process.start_correlation(start.index),
-            Model::Case(case) => case.start_correlation(),
+            Model::Process(process) => process.start_event(start.index),
+            Model::Case(case) => case.start_event(),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Flowable's event definitions: which fields an event's payload has, and their types.
 
 use runthrough_core::{Fault, FaultKind, Name, Vars};
-use runthrough_runtime::{Step, convert};
+use runthrough_runtime::{Step, convert, to_text};
 use runthrough_source::{Diagnostic, SourceFile, nearest};
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
@@ -10,6 +10,8 @@ use serde_json::Value as Json;
 pub struct Registry {
     /// The names and types of each event's fields.
     events: FxHashMap<Name, Vec<(Name, Name)>>,
+    /// The fields by which each event is correlated.
+    correlations: FxHashMap<Name, Vec<Name>>,
 }
 
 impl Registry {
@@ -32,8 +34,22 @@ impl Registry {
                 Some((field["name"].as_str()?.into(), field["type"].as_str().unwrap_or_default().into()))
             };
             self.events.insert(key.into(), lists.flatten().filter_map(field).collect());
+            let marked =
+                json["payload"].as_array().into_iter().flatten().filter(|it| it["correlationParameter"] == true);
+            let fields = marked.chain(json["correlationParameters"].as_array().into_iter().flatten());
+            self.correlations.insert(key.into(), fields.filter_map(|it| it["name"].as_str()).map(Name::from).collect());
         }
         Ok(())
+    }
+
+    /// Equal for the payloads whose correlation fields are equal.
+    pub fn correlation(&self, key: &str, payload: &Vars) -> Step<Name> {
+        let Some(fields) = self.correlations.get(key).filter(|fields| !fields.is_empty()) else {
+            let message = format!("the event `{key}` starts one instance for each correlation, but none is defined");
+            let remedy = "list its `.event` file in `models`, with a correlation parameter";
+            return Err(Fault::new(FaultKind::Misuse, message).remedy(remedy).into());
+        };
+        Ok(format!("{:?}", fields.iter().map(|field| payload.get(field).map(to_text)).collect::<Vec<_>>()).into())
     }
 
     /// Without a definition, the payload is taken as it is given.

@@ -155,6 +155,16 @@ impl Expr {
         })
     }
 
+    /// For what a caller tells its callee: Flowable fails where that is null.
+    pub fn passed_text(&self, context: &mut dyn Context) -> Step<Option<Name>> {
+        match self.text(context)? {
+            None if context.dialect() == Dialect::Flowable => {
+                exception(format!("NullPointerException: {} is null", self.source))
+            }
+            text => Ok(text),
+        }
+    }
+
     #[inline]
     pub fn holds(&self, context: &mut dyn Context) -> Step<bool> {
         match self.evaluate(context)? {

@@ -4,11 +4,15 @@ use crate::{Context, Expr, Reading, Step, attribute, exception, is_set, to_text}
 use runthrough_core::{Dialect, Name, Time, Value, Vars};
 use runthrough_source::xml::{self, Node};
 
+const BY_WITH: &str = "give the values by `with`";
+
 #[derive(Debug, Clone, Default)]
 pub struct Form {
     fields: Vec<Field>,
     /// The field whose value becomes a new instance's business key.
     pub business_key: Option<Name>,
+    /// Says that we cannot run the Java class that takes Camunda 7's form.
+    handler: Option<Expr>,
 }
 
 #[derive(Debug, Clone)]
@@ -32,6 +36,8 @@ enum FieldKind {
     /// With Java's pattern.
     Date(String),
     Choice(Vec<Name>),
+    /// An application's own type; evaluating this says that we cannot convert to it.
+    Foreign(Expr),
 }
 
 #[derive(Debug, Clone)]
@@ -49,6 +55,9 @@ impl Form {
         let mut form = Form::default();
         if reading.dialect == Dialect::Camunda7 {
             check_reference(reading, element);
+            form.handler = reading
+                .attribute(element, "formHandlerClass")
+                .map(|class| reading.unsupported(element, format!("the form handler `{class}` is Java code"), BY_WITH));
             for data in reading.extensions(element, "formData") {
                 form.business_key = attribute(data, "businessKey").map(Name::from);
                 form.fields.extend(xml::children(data, "formField").map(|field| Field::read(reading, field, false)));
@@ -62,20 +71,35 @@ impl Form {
 
     /// The variables that submitting these values sets; `existing` are those that the form sees.
     pub fn submit(&self, mut values: Vars, existing: &Vars, context: &mut dyn Context) -> Step<Vars> {
-        let mut vars = Vars::new();
-        for field in &self.fields {
+        self.handler.iter().try_for_each(|handler| handler.execute(context))?;
+        let (mut vars, flowable) = (Vars::new(), context.dialect() == Dialect::Flowable);
+        // The business key's field passes unchecked, as the values without a field do.
+        for field in self.fields.iter().filter(|field| self.business_key.as_ref() != Some(&field.id)) {
             let given = values.remove(&field.id);
-            field.validate(given.as_ref(), existing, context)?;
-            let value = match (given, &field.default) {
-                (Some(value), _) => value,
-                (None, Some(default)) => default.evaluate(context)?,
+            let default =
+                field.default.as_ref().filter(|_| given.is_none()).map(|it| it.evaluate(context)).transpose()?;
+            field.validate(given.as_ref(), default.as_ref(), existing, context)?;
+            let (value, is_given) = match (given, default) {
+                (Some(value), _) => (value, true),
+                (None, Some(value)) => (value, false),
                 (None, None) => continue,
             };
-            vars.insert(field.variable.clone(), field.convert(value)?);
+            let is_text = matches!(field.kind, FieldKind::Untyped) && (flowable || !is_given);
+            let value = if is_text { as_text(&value) } else { field.convert(value, context)? };
+            if !value.is_null() || !field.is_property || flowable && is_given {
+                vars.insert(field.variable.clone(), value);
+            }
         }
-        vars.merge(&values);
+        // Flowable's forms carry only texts.
+        vars.extend(
+            values.iter().map(|(name, value)| (name.clone(), if flowable { as_text(value) } else { value.clone() })),
+        );
         Ok(vars)
     }
+}
+
+fn as_text(value: &Value) -> Value {
+    (!value.is_null()).then(|| to_text(value)).into()
 }
 
 fn check_reference(reading: &mut Reading<'_>, element: Node<'_, '_>) {
@@ -102,14 +126,16 @@ impl Field {
             }
             Some("string") => FieldKind::Text,
             Some("long") => FieldKind::Long,
-            Some("double") => FieldKind::Double,
+            Some("double") if reading.dialect == Dialect::Flowable => FieldKind::Double,
             Some("boolean") => FieldKind::Boolean,
             Some("date") => FieldKind::Date(attribute(element, "datePattern").unwrap_or("dd/MM/yyyy").to_owned()),
             Some("enum") => FieldKind::Choice(
                 xml::children(element, "value").filter_map(|value| value.attribute("id")).map(Name::from).collect(),
             ),
-            // An application's own type; its conversion is Java code, so the value passes as it is.
-            Some(_) => FieldKind::Untyped,
+            Some(kind) => {
+                let problem = format!("the type `{kind}` of the form field `{id}` is Java code");
+                FieldKind::Foreign(reading.unsupported(element, problem, BY_WITH))
+            }
         };
         if id.is_empty() && !is_property {
             reading.refuse(element, "a form field has no id", "give it one");
@@ -128,7 +154,7 @@ impl Field {
                 ("min" | "max" | "minlength" | "maxlength", Some(bound)) => Constraint::Bound(name.into(), bound),
                 _ => {
                     let problem = format!("the constraint `{name}` of the form field `{id}` is Java code");
-                    Constraint::Unsupported(reading.unsupported(constraint, problem, "give the values by `with`"))
+                    Constraint::Unsupported(reading.unsupported(constraint, problem, BY_WITH))
                 }
             });
         }
@@ -137,46 +163,42 @@ impl Field {
         let bare = bare.filter(|name| name.chars().all(|letter| letter.is_alphanumeric() || letter == '_'));
         if let Some(target) = target.filter(|_| bare.is_none() && element.attribute("writable") != Some("false")) {
             let problem = format!("the form property `{id}` writes into a Java object, `{target}`");
-            constraints.push(Constraint::Unsupported(reading.unsupported(
-                element,
-                problem,
-                "give the values by `with`",
-            )));
+            constraints.push(Constraint::Unsupported(reading.unsupported(element, problem, BY_WITH)));
         }
         let default = reading.plain_expression(element, if is_property { "default" } else { "defaultValue" });
         let variable = attribute(element, "variable").or(bare).map_or(id.clone(), Name::from);
         Field { id, variable, kind, default, constraints, is_property }
     }
 
-    fn validate(&self, given: Option<&Value>, existing: &Vars, context: &mut dyn Context) -> Step {
+    fn validate(
+        &self,
+        given: Option<&Value>,
+        default: Option<&Value>,
+        existing: &Vars,
+        context: &mut dyn Context,
+    ) -> Step {
         let value = given.filter(|value| !value.is_null());
         for constraint in &self.constraints {
             let broken = match constraint {
                 Constraint::Required if self.is_property => {
-                    (given.is_none() && self.default.is_none()).then_some("required")
+                    (given.is_none() && default.is_none_or(Value::is_null)).then(|| "required".to_owned())
                 }
                 Constraint::Required => {
-                    let value = value.or_else(|| existing.get(&self.id).filter(|value| !value.is_null()));
-                    value.is_none_or(|value| value.as_str() == Some("")).then_some("required")
-                }
-                Constraint::ReadOnly => value.map(|_| "readonly"),
-                Constraint::Bound(name, bound) => value.and_then(|value| {
-                    let text = to_text(value);
-                    let length = text.encode_utf16().count() as f64;
-                    let keeps = match (name.as_str(), text.parse::<f64>()) {
-                        ("minlength", _) => length >= *bound,
-                        ("maxlength", _) => length <= *bound,
-                        ("min", Ok(number)) => number >= *bound,
-                        ("max", Ok(number)) => number <= *bound,
-                        _ => false,
+                    let is_missing = match value {
+                        Some(value) => value.as_str() == Some(""),
+                        None => existing.get(&self.id).or(default).is_none_or(Value::is_null),
                     };
-                    (!keeps).then_some(name.as_str())
-                }),
+                    is_missing.then(|| "required".to_owned())
+                }
+                Constraint::ReadOnly => if self.is_property { given } else { value }.map(|_| "readonly".to_owned()),
+                Constraint::Bound(name, bound) => {
+                    value.filter(|value| !is_within(value, name, *bound)).map(|_| format!("{name}({bound})"))
+                }
                 Constraint::Unsupported(fault) => return fault.execute(context),
             };
             if let Some(constraint) = broken {
                 let id = &self.id;
-                return exception(match (self.is_property, constraint) {
+                return exception(match (self.is_property, constraint.as_str()) {
                     (true, "required") => format!("form property '{id}' is required"),
                     (true, _) => format!("form property '{id}' is not writable"),
                     _ => format!("Invalid value submitted for form field '{id}': validation of {constraint} failed."),
@@ -186,19 +208,33 @@ impl Field {
         Ok(())
     }
 
-    fn convert(&self, value: Value) -> Step<Value> {
+    fn convert(&self, value: Value, context: &mut dyn Context) -> Step<Value> {
         let text = to_text(&value);
         let converted = match (&self.kind, &value) {
             (FieldKind::Untyped, _) | (_, Value::Null) | (FieldKind::Date(_), Value::Date(_)) => Some(value.clone()),
+            (FieldKind::Foreign(fault), _) => return fault.evaluate(context),
             (FieldKind::Text, _) => Some(Value::Text(text)),
             (FieldKind::Choice(choices), _) => choices.contains(&text).then_some(Value::Text(text)),
-            _ if text.is_empty() => Some(Value::Null),
+            (kind, _) if text.is_empty() && (self.is_property || matches!(kind, FieldKind::Date(_))) => {
+                Some(Value::Null)
+            }
             (FieldKind::Long, _) => text.parse().ok().map(Value::Long),
             (FieldKind::Double, _) => text.parse().ok().map(Value::Double),
             (FieldKind::Boolean, _) => Some(text.eq_ignore_ascii_case("true").into()),
             (FieldKind::Date(pattern), _) => parse_date(&text, pattern).map(Value::Date),
         };
         converted.map_or_else(|| exception(format!("Invalid value for form field '{}': {value}", self.id)), Ok)
+    }
+}
+
+/// Camunda 7 checks a value before it converts it, and its `max` is the first number that is too large.
+fn is_within(value: &Value, constraint: &str, bound: f64) -> bool {
+    let length = value.as_str().map(|text| text.encode_utf16().count() as f64);
+    match constraint {
+        "minlength" => length.is_some_and(|length| length >= bound),
+        "maxlength" => length.is_some_and(|length| length <= bound),
+        "min" => value.as_f64().is_some_and(|number| number >= bound),
+        _ => value.as_f64().is_some_and(|number| number < bound),
     }
 }
 

@@ -5,6 +5,7 @@
 //! [`Host`], and leaves what is to happen next in a [`Plan`].
 
 mod activity;
+mod aggregation;
 mod digest;
 mod expr;
 mod form;
@@ -15,6 +16,7 @@ mod mocking;
 mod notice;
 mod parameter;
 mod reading;
+mod registry_event;
 mod table;
 mod task;
 mod timer;
@@ -23,6 +25,7 @@ mod vendor;
 mod wait;
 
 pub use activity::*;
+pub use aggregation::*;
 pub use digest::*;
 pub use expr::*;
 pub use form::*;
@@ -33,6 +36,7 @@ pub use mocking::*;
 pub use notice::*;
 pub use parameter::*;
 pub use reading::*;
+pub use registry_event::*;
 pub use table::*;
 pub use task::*;
 pub use timer::*;

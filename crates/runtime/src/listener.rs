@@ -45,7 +45,13 @@ impl Listener {
         reading.declare(CodeKind::Listener, &binding, code.is_none());
         let timer = xml::child(element, "timerEventDefinition").and_then(|timer| Timer::read(reading, timer));
         let result_variable = result_variable.or_else(|| injected(element, "resultVariable").map(Name::from));
-        Listener { event: event.into(), code, binding, result_variable, timer }
+        let is_silent =
+            reading.dialect == Dialect::Flowable && attribute(element, "onTransaction") == Some("rolled-back");
+        if is_silent {
+            let problem = "its listener for a rolled-back transaction is never asked";
+            reading.warn(element, problem, "test that listener on a live engine");
+        }
+        Listener { event: if is_silent { "rolled-back" } else { event }.into(), code, binding, result_variable, timer }
     }
 
     /// Runs the listener or its mock, and returns the variables that are still to be set.

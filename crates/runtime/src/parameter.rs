@@ -30,22 +30,21 @@ impl Parameter {
 
     fn read(reading: &mut Reading<'_>, element: Node<'_, '_>) -> Option<Parameter> {
         let tag = element.tag_name().name();
-        let source = if element.attribute("variables") == Some("all") {
+        let is_camunda = reading.dialect == Dialect::Camunda7;
+        // Given both, Camunda 7 takes the variable and Flowable the expression.
+        let computed =
+            attribute(element, "sourceExpression").filter(|_| !is_camunda || !element.has_attribute("source"));
+        let source = if element.attribute("variables") == Some("all") && (is_camunda || is_inheritance(element)) {
             Some(Source::All)
-        } else if let Some(expression) = reading.plain_expression(element, "sourceExpression") {
-            Some(Source::Expression(expression))
-        } else if tag == "eventInParameter" {
-            reading.plain_expression(element, "source").map(Source::Expression)
+        } else if let Some(text) = computed {
+            Some(Source::Expression(reading.expression(element, text)))
         } else {
             attribute(element, "source").map(|name| Source::Variable(name.into()))
         };
-        let target = reading.plain_expression(element, "targetExpression");
-        let target = target.or_else(|| attribute(element, "target").map(Expr::constant));
-        let blank_source = element.attribute("source").is_some_and(str::is_empty);
+        let target = reading.target(element);
         let missing = match &source {
             None => Some("`source` or `sourceExpression`"),
             Some(Source::All) => None,
-            Some(_) if blank_source && reading.dialect == Dialect::Camunda7 => Some("text in `source`"),
             Some(_) => target.is_none().then_some("`target`"),
         };
         if let Some(missing) = missing {
@@ -57,7 +56,9 @@ impl Parameter {
             }
             return None;
         }
-        let (local, transient) = (is_set(element, "local"), is_set(element, "transient"));
+        // Between a process and what it calls, Flowable passes a transient variable as any other.
+        let is_lasting = element.ancestors().nth(2).is_some_and(|it| it.has_tag_name("callActivity"));
+        let (local, transient) = (is_camunda && is_set(element, "local"), !is_lasting && is_set(element, "transient"));
         Some(Parameter { source: source?, target, local, transient })
     }
 
@@ -87,6 +88,12 @@ impl Parameter {
         let target = self.target.as_ref().map(|target| target.text(context)).transpose()?.flatten();
         Ok(target.map(|target| (target, value)).into_iter().collect())
     }
+}
+
+/// Flowable takes `variables="all"` only on the way into a call activity.
+fn is_inheritance(parameter: Node<'_, '_>) -> bool {
+    parameter.tag_name().name() == "in"
+        && parameter.ancestors().nth(2).is_some_and(|it| it.has_tag_name("callActivity"))
 }
 
 /// A value as the type that Flowable's data objects and events name.

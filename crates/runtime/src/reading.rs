@@ -121,6 +121,11 @@ impl<'r> Reading<'r> {
         attribute(element, name).map(|text| self.expression(element, text))
     }
 
+    /// The name of the variable that a parameter or an aggregation writes.
+    pub(crate) fn target(&mut self, element: Node<'_, '_>) -> Option<Expr> {
+        self.plain_expression(element, "targetExpression").or_else(|| attribute(element, "target").map(Expr::constant))
+    }
+
     /// The expression in the text of a child element.
     pub fn child_expression(&mut self, element: Node<'_, '_>, name: &str) -> Option<Expr> {
         let child = xml::child(element, name)?;

@@ -72,6 +72,12 @@ impl<T: Clone> Table<T> {
         (0..).zip(&self.rows).filter_map(|(index, row)| Some((index, row.value.as_ref()?)))
     }
 
+    /// The rows that this transaction has added or changed, and not removed.
+    pub fn touched(&self) -> impl Iterator<Item = &T> {
+        let old_rows = self.undo.iter().map(|(index, _)| *index);
+        old_rows.chain(self.committed..self.rows.len() as u32).filter_map(|index| self.get(index))
+    }
+
     #[inline(always)]
     fn touch(&mut self, index: u32) -> &mut Option<T> {
         let row = &mut self.rows[index as usize];

@@ -69,8 +69,17 @@ impl TaskDefinition {
         for name in ["priority", "owner", "category", "followUpDate"] {
             details.extend(reading.vendor_expression(element, name).map(|value| (name.into(), value)));
         }
-        // Camunda evaluates the key only when someone asks for the form.
-        details.extend(reading.attribute(element, "formKey").map(|key| ("formKey".into(), Expr::constant(key))));
+        let form_key = match reading.dialect {
+            Dialect::Flowable => reading.vendor_expression(element, "formKey"),
+            // Camunda evaluates the key only when someone asks for the form.
+            _ => reading.attribute(element, "formKey").map(Expr::constant),
+        };
+        details.extend(form_key.map(|key| ("formKey".into(), key)));
+        let mut due = reading.vendor_expression(element, "dueDate");
+        if let Some(calendar) = reading.attribute(element, "businessCalendarName").filter(|_| due.is_some()) {
+            let problem = format!("the business calendar `{calendar}` is Java code");
+            due = Some(reading.unsupported(element, problem, "run this scenario on a live engine"));
+        }
         details.extend(reading.child_expression(element, "documentation").map(|text| ("description".into(), text)));
         TaskDefinition {
             name: reading.plain_expression(element, "name"),
@@ -78,7 +87,7 @@ impl TaskDefinition {
             assignee: reading.vendor_expression(element, "assignee"),
             candidate_users,
             candidate_groups,
-            due: reading.vendor_expression(element, "dueDate"),
+            due,
             details,
             form: Form::read(reading, element),
             listeners: Vec::new(),
@@ -117,9 +126,16 @@ impl TaskDefinition {
         let mut task = Task::default();
         let flowable = context.dialect() == Dialect::Flowable;
         // Flowable keeps the text of a name or description that it cannot evaluate.
-        let lenient = |expression: &Expr, context: &mut dyn Context| match expression.text(context) {
-            Err(crate::Thrown::Exception(_)) if flowable && !self.is_strict => Ok(Some(expression.source.clone())),
-            other => other,
+        let is_lenient = flowable && !self.is_strict;
+        let lenient = |expression: &Expr, context: &mut dyn Context| match expression.evaluate(context) {
+            Err(crate::Thrown::Exception(_)) if is_lenient => Ok(Some(expression.source.clone())),
+            Ok(Value::Null) => Ok(None),
+            Ok(Value::Text(text)) => Ok(Some(text)),
+            Ok(other) if is_lenient => Ok(Some(to_text(&other))),
+            Ok(other) => {
+                exception(format!("{} gives {other}, which cannot be cast to java.lang.String", expression.source))
+            }
+            Err(thrown) => Err(thrown),
         };
         if let Some(name) = &self.name {
             task.name = lenient(name, context)?;
@@ -130,14 +146,13 @@ impl TaskDefinition {
         for (name, expression) in &self.details {
             let value = match name.as_str() {
                 "description" | "category" => lenient(expression, context)?,
+                "formKey" if flowable => lenient(expression, context)?,
+                "priority" => priority(expression, context)?,
                 "followUpDate" => {
                     optional_date(&expression.evaluate(context)?, context.now())?.map(|date| date.to_string().into())
                 }
                 _ => expression.text(context)?,
             };
-            if name == "priority" && value.as_ref().is_some_and(|value| value.parse::<f64>().is_err()) {
-                return exception(format!("Priority does not resolve to a number: {}", expression.source));
-            }
             task.details.extend(value.map(|value| (name.clone(), value)));
         }
         if let Some(assignee) = &self.assignee {
@@ -160,6 +175,19 @@ impl TaskDefinition {
             }
         }
         Ok(task)
+    }
+}
+
+/// A number is cut to a whole one; a text must spell one.
+fn priority(expression: &Expr, context: &mut dyn Context) -> Step<Option<Name>> {
+    let priority = match expression.evaluate(context)? {
+        Value::Null => return Ok(None),
+        Value::Text(text) => text.parse::<i32>().ok(),
+        other => other.as_f64().map(|number| number as i32),
+    };
+    match priority {
+        Some(priority) => Ok(Some(priority.to_string().into())),
+        None => exception(format!("Priority does not resolve to a number: {}", expression.source)),
     }
 }
 

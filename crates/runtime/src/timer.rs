@@ -73,7 +73,12 @@ impl Timer {
             if schedule.is_none() {
                 let remedy = "write a date (2030-01-07T09:00:00Z), a duration (PT2H) or a cycle (R3/PT1H, or cron)";
                 let finding = reading.diagnostic(element, &format!("the timer's `{text}` does not parse"), remedy);
-                reading.findings.push(finding);
+                // A timer that starts a process is scheduled by the deployment.
+                let starts_process = element.ancestors().nth(2).is_some_and(|event| {
+                    event.has_tag_name("startEvent") && event.parent().is_some_and(|it| it.has_tag_name("process"))
+                });
+                let is_refused = starts_process && reading.dialect != Dialect::Camunda8;
+                if is_refused { &mut reading.diagnostics } else { &mut reading.findings }.push(finding);
             }
             schedule
         });

@@ -110,8 +110,8 @@ fn clash(process: &Process, host: &Node, first: u32, second: u32) -> Option<Stri
     let (first, second) = (process.node(first), process.node(second));
     let same_place = std::mem::discriminant(&first.element) == std::mem::discriminant(&second.element);
     let starts_process = matches!(first.element, Element::Start(_)) && first.parent == process.root();
-    // Camunda 7 puts the boundary events of a loop on a scope of their own.
-    if !same_place && host.repetition.is_some() {
+    // Camunda 7 puts the boundary events of a loop on a scope of their own, but for the one that compensates.
+    if !same_place && host.repetition.is_some() && !matches!(first.trigger()?, Trigger::Compensation) {
         return None;
     }
     let flowable = process.dialect == Dialect::Flowable;
@@ -129,6 +129,9 @@ fn clash(process: &Process, host: &Node, first: u32, second: u32) -> Option<Stri
         (Trigger::Condition(one), Trigger::Condition(other)) if starts_process => {
             let (one, other) = (one.expression.as_ref()?, other.expression.as_ref()?);
             (one.source == other.source).then(|| format!("the condition `{}`", one.source))
+        }
+        (Trigger::Error(one), Trigger::Error(other)) if same_place && process.dialect == Dialect::Camunda8 => {
+            (one.code == other.code).then(|| "the same error".to_owned())
         }
         (Trigger::Escalation(one), Trigger::Escalation(other)) if same_place => {
             let any = process.dialect == Dialect::Camunda7 && (one.code.is_none() || other.code.is_none());

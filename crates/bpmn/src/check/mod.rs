@@ -1,11 +1,15 @@
 //! Why a real engine would not deploy a model whose elements could each be read.
 
+mod camunda7;
+mod camunda8;
 mod events;
+mod flowable;
 mod flows;
 mod nodes;
 
 use crate::model::Process;
 use crate::read::{NAMESPACE, Reader};
+use runthrough_core::Dialect;
 use runthrough_runtime::Reading;
 use runthrough_source::nearest;
 use runthrough_source::xml::Node as Xml;
@@ -52,14 +56,29 @@ pub fn process(reader: &mut Reader<'_, '_, '_>, process: &Process) {
     for index in 0..=process.root() {
         nodes::check(reader, process, index);
         events::check(reader, process, index);
+        match process.dialect {
+            Dialect::Camunda7 => camunda7::node(reader, process, index),
+            Dialect::Flowable => flowable::node(reader, process, index),
+            Dialect::Camunda8 => camunda8::node(reader, process, index),
+        }
     }
     for index in 0..process.flows.len() {
         flows::check(reader, process, index);
     }
 }
 
+/// What stands around the processes.
+pub fn file(reading: &mut Reading<'_>, definitions: Xml<'_, '_>) {
+    identifiers(reading, definitions);
+    match reading.dialect {
+        Dialect::Camunda7 => camunda7::file(reading, definitions),
+        Dialect::Flowable => flowable::file(reading, definitions),
+        Dialect::Camunda8 => {}
+    }
+}
+
 /// The schema wants every id once.
-pub fn identifiers(reading: &mut Reading<'_>, definitions: Xml<'_, '_>) {
+fn identifiers(reading: &mut Reading<'_>, definitions: Xml<'_, '_>) {
     let mut seen = FxHashSet::default();
     for element in definitions.descendants().filter(|element| element.tag_name().namespace() == Some(NAMESPACE)) {
         let is_extension = || element.ancestors().any(|ancestor| ancestor.has_tag_name("extensionElements"));

@@ -3,7 +3,6 @@
 use crate::model::{Element, Gateway, Process, Scope, ScopeKind, Trigger};
 use crate::read::Reader;
 use runthrough_core::Dialect;
-use runthrough_source::xml;
 
 pub fn check(reader: &mut Reader<'_, '_, '_>, process: &Process, index: u32) {
     let (node, element) = (process.node(index), reader.element(index));
@@ -26,9 +25,6 @@ pub fn check(reader: &mut Reader<'_, '_, '_>, process: &Process, index: u32) {
         Element::Gateway(Gateway::Exclusive) => exclusive_gateway(reader, process, index),
         Element::Gateway(Gateway::EventBased) => event_based_gateway(reader, process, index),
         _ => {}
-    }
-    if process.dialect == Dialect::Camunda7 {
-        camunda_extensions(reader, process, index);
     }
 }
 
@@ -94,26 +90,5 @@ fn event_based_gateway(reader: &mut Reader<'_, '_, '_>, process: &Process, index
                 "remove that flow",
             );
         }
-    }
-}
-
-fn camunda_extensions(reader: &mut Reader<'_, '_, '_>, process: &Process, index: u32) {
-    let (node, element) = (process.node(index), reader.element(index));
-    let holders = [element].into_iter().chain(xml::child(element, "messageEventDefinition"));
-    for (holder, name) in holders.flat_map(|holder| ["jobPriority", "taskPriority"].map(|name| (holder, name))) {
-        let is_wrong = |text: &&str| text.parse::<i64>().is_err() && !text.starts_with("${") && !text.starts_with("#{");
-        if let Some(text) = reader.reading.attribute(holder, name).filter(is_wrong) {
-            reader.refuse(index, format!("its {name} `{text}` is not a number"), "give a number or an expression");
-        }
-    }
-    if reader.reading.extension(element, "inputOutput").is_none() || index == process.root() {
-        return;
-    }
-    let takes_none = matches!(node.element, Element::Start(_) | Element::Boundary { .. } | Element::Gateway(_));
-    if takes_none || node.is_event_sub_process() {
-        reader.refuse(index, "this kind of element cannot have input or output parameters", "move them to an activity");
-    } else if !node.outputs.is_empty() && (node.is_end() || node.repetition.is_some()) {
-        let remedy = "set the variables in a listener";
-        reader.refuse(index, "an end event or a multi-instance activity cannot have output parameters", remedy);
     }
 }

@@ -32,9 +32,14 @@ impl<'r> Run<'r> {
             return Err(node.binding.missing(&format!("the {kind} `{key}`, which `{}` calls,", node.id)));
         };
         let business_key = match &call.business_key {
-            Some(key) => key.text(&mut self.seen(token))?,
+            Some(key) => key.passed_text(&mut self.seen(token))?,
             None => self.ledger.business_key.clone().filter(|_| call.inherits_business_key),
         };
+        match &call.name {
+            Some(name) if call.kind == ModelKind::Case => _ = name.passed_text(&mut self.seen(token))?,
+            Some(name) => _ = name.passed_text(&mut self.seen(token).only(&mut data.clone()))?,
+            None => {}
+        }
         let (callee, caller) =
             self.host.call(self.ledger, self.process.node_id(self.state.tokens[token].node), token)?;
         self.token_mut(token).rare_mut().callee = Some(callee);

@@ -55,16 +55,16 @@ impl Run<'_> {
                 WaitKind::Timer { due, cycle, listener: None }
             }
             Some(Trigger::Message { name, correlation_key, .. }) => {
-                let key = correlation_key.as_ref().map(|key| self.correlation_key(token, key)).transpose()?;
+                // A boundary event stands outside its activity, and does not see what the inputs make.
+                let scope =
+                    if matches!(node.element, Element::Boundary { .. }) { self.token(token).parent } else { token };
+                let key = correlation_key.as_ref().map(|key| self.correlation_key(scope, key)).transpose()?;
                 WaitKind::Message(self.event_name(token, name)?, key.map(Arc::new))
             }
             Some(Trigger::Signal { name, is_private, .. }) => {
                 WaitKind::Signal { name: self.event_name(token, name)?, is_private: *is_private }
             }
-            Some(Trigger::Event(event)) => {
-                let value = |(name, value): &(Name, Expr)| Ok((name.clone(), value.evaluate(&mut self.seen(token))?));
-                WaitKind::Event(event.key.clone(), Arc::new(event.correlation.iter().map(value).collect::<Step<_>>()?))
-            }
+            Some(Trigger::Event(event)) => event.subscription(&mut self.seen(token))?,
             Some(Trigger::Condition(_)) => WaitKind::Condition,
             _ => return Ok(()),
         };
@@ -95,6 +95,10 @@ impl Run<'_> {
         let wait = self.ledger.waits.get(serial).expect("an open wait");
         let (token, event) = (wait.owner, wait.node);
         let node = self.process.node(event);
+        let payload = match &wait.kind {
+            WaitKind::Event(key, _) => self.host.surroundings.payload(key, &payload)?,
+            _ => payload,
+        };
         if let WaitKind::Timer { cycle, listener, .. } = wait.kind.clone() {
             self.close_wait(token, serial);
             if let Some((due, cycle)) = cycle.and_then(|cycle| cycle.next(self.host.ambient.now)) {
@@ -143,7 +147,7 @@ impl Run<'_> {
     /// Returns the token that goes on.
     pub(crate) fn trigger_event(&mut self, token: TokenId, event: u32) -> Step<TokenId> {
         let node = self.process.node(event);
-        if self.node_of(token).is_gateway(Gateway::EventBased) {
+        if self.node_of(token).is_gateway(Gateway::EventBased) && matches!(node.element, Element::Catch(_)) {
             return self.win_race(token, event);
         }
         if let Element::Start(_) = node.element {

@@ -67,7 +67,7 @@ impl Run<'_> {
             }
         } else {
             self.state
-                .subtree(ROOT)
+                .subtree(ROOT, |node| process.node(node).scope().is_some())
                 .into_iter()
                 .for_each(|keeper| finished.extend(self.take_finished(keeper, is_meant)));
         }

@@ -14,7 +14,8 @@ impl<'r> Run<'r> {
 
     /// The conditional events that listen in this scope or below it, outermost first.
     fn conditions_under(&mut self, scope: TokenId) -> Vec<(TokenId, u32, &'r Condition)> {
-        let tokens = self.state.subtree(scope);
+        let tokens =
+            self.state.subtree(scope, |node| self.process.node(node).scope().is_some_and(|it| it.has_conditions));
         // An endless loop that gains a token each round would take hours to reach the limit of steps.
         self.host.ambient.steps += tokens.len() as u64 / 32;
         let listens = |token: &TokenId| matches!(self.token(*token).phase, Phase::Active | Phase::Waiting);

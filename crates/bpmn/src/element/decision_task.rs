@@ -13,19 +13,25 @@ impl Run<'_> {
             return Err(self.node_of(token).binding.missing(&format!("the decision `{key}`")));
         };
         let decided = evaluate_decision(model, &mut self.seen(token))?;
-        match self.process.dialect {
+        let dialect = self.process.dialect;
+        match dialect {
             Dialect::Camunda7 => {
                 self.set_own(token, "decisionResult".into(), decided.mapped(None)?);
                 if service.result.is_some() {
                     self.keep_result(token, service, decided.mapped(decision.mapper.as_deref())?);
                 }
             }
-            Dialect::Flowable if decided.is_empty() && decision.fails_without_hit => {
+            Dialect::Flowable if decided.is_empty() && self.needs_hit(token, decision)? => {
                 return exception(format!("DMN decision with key {key} did not hit any rules for the provided input."));
             }
             Dialect::Flowable => self.set_variables(token, &decided.variables()),
             Dialect::Camunda8 => self.keep_result(token, service, decided.variable()),
         }
         Ok(())
+    }
+
+    fn needs_hit(&mut self, token: TokenId, decision: &Decision) -> Step<bool> {
+        let needs = decision.fails_without_hit.as_ref().map(|it| it.evaluate(&mut self.seen(token))).transpose()?;
+        Ok(needs.and_then(|needs| needs.as_bool()) == Some(true))
     }
 }

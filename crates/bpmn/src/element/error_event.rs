@@ -1,10 +1,13 @@
 //! Errors: finding the event that catches one, here or in a caller, and going there.
 
-use crate::model::{Catcher, Element, Node, Process, Trigger};
+use crate::model::{Catcher, Element, ExceptionMap, Node, Process, Trigger, Work};
 use crate::run::{Run, Stage};
 use crate::state::{Phase, ROOT, Role, State, TokenId};
 use runthrough_core::{Dialect, Exit, Name, Observed, Value, Vars};
 use runthrough_runtime::{Notice, Placement, Raised, RaisedKind, Step, Thrown, VariableScope, exception};
+
+/// The class of a mock's `fail`, and those above it. Its reason may name another.
+const RUNTIME_EXCEPTION: [&str; 3] = ["java.lang.RuntimeException", "java.lang.Exception", "java.lang.Throwable"];
 
 /// A boundary event of this token, or the start event of an event sub-process in it.
 #[derive(Debug, Clone, Copy)]
@@ -33,12 +36,15 @@ impl State {
         // As a rule, an event sub-process does not catch what it throws itself.
         let is_caught_again = is_called || process.rules.catches_own_throws;
         let is_own = |start: &u32| !is_caught_again && process.encloses(process.node(*start).parent, origin);
+        let has_interrupted = |start: &u32| is_own(start) && process.node(*start).interrupts();
         self.lineage(from).find_map(|(id, token)| {
             let node = process.node(token.node);
             if token.role == Role::Undoing || token.phase == Phase::Moving || skips_own && id == from {
                 return None;
             }
             let starts = node.scope().filter(|_| token.role != Role::Body).map(|scope| &scope.event_starts[..]);
+            let starts =
+                starts.filter(|starts| !process.rules.interrupts_scope_once || !starts.iter().any(has_interrupted));
             let mut starts = starts.unwrap_or_default().iter().copied().filter(|start| !is_own(start));
             let mut boundaries = node.boundaries.iter().copied().filter(|_| token.role != Role::Item);
             best(&mut starts).or_else(|| best(&mut boundaries)).map(|event| Catch { token: id, event })
@@ -57,20 +63,38 @@ impl State {
 
 /// Flowable's `mapException` makes an error of an exception that passes this activity.
 pub(super) fn map_exception(node: &Node, raised: &mut Raised) {
-    if raised.kind == RaisedKind::Exception && node.exception_code.is_some() {
-        (raised.kind, raised.code) = (RaisedKind::Error, node.exception_code.clone());
+    if raised.kind != RaisedKind::Exception {
+        return;
     }
+    let is_named = |class: &Name| raised.message.as_ref().is_some_and(|message| message.contains(class.as_str()));
+    let rank = |entry: &ExceptionMap| match &entry.class {
+        _ if !entry.root_cause.as_ref().is_none_or(is_named) => None,
+        Some(class) if is_named(class) => Some(0),
+        Some(class) if class == RUNTIME_EXCEPTION[0] => Some(1),
+        Some(class) => (entry.takes_subclasses && RUNTIME_EXCEPTION.contains(&class.as_str())).then_some(1),
+        None => Some(2),
+    };
+    let fitting = node.exception_maps.iter().filter_map(|entry| Some((rank(entry)?, &entry.code)));
+    if let Some((_, code)) = fitting.min_by_key(|(rank, _)| *rank) {
+        (raised.kind, raised.code) = (RaisedKind::Error, Some(code.clone()));
+    }
+}
+
+/// Flowable maps the exceptions of delegates and expressions, but not of scripts or decisions.
+fn is_mappable(node: &Node) -> bool {
+    let runs_code = node.service().is_some_and(|it| matches!(it.work, Work::Foreign | Work::Expression(_)));
+    runs_code || matches!(node.element, Element::Call(_))
 }
 
 fn fit<'p>(process: &Process, trigger: &'p Trigger, raised: &Raised) -> Option<&'p Catcher> {
     match (trigger, raised.kind) {
         (Trigger::Error(catcher), RaisedKind::Error) | (Trigger::Escalation(catcher), RaisedKind::Escalation) => {
-            (catcher.code.is_none() || raised.code.is_none() || catcher.code == raised.code).then_some(catcher)
+            let is_named = catcher.code == raised.code || catcher.id == raised.code;
+            (catcher.code.is_none() || raised.code.is_none() || is_named).then_some(catcher)
         }
         (Trigger::Error(catcher), RaisedKind::Exception) if process.rules.catches_exceptions_by_class => {
             let class = catcher.code.as_deref()?;
-            let is_general =
-                ["java.lang.RuntimeException", "java.lang.Exception", "java.lang.Throwable"].contains(&class);
+            let is_general = RUNTIME_EXCEPTION.contains(&class);
             let is_named =
                 class.contains('.') && raised.message.as_ref().is_some_and(|message| message.contains(class));
             (is_general || is_named).then_some(catcher)
@@ -104,9 +128,12 @@ impl Run<'_> {
                 Raised { kind: RaisedKind::Exception, code: None, message: Some(reason.into()) }
             }
         };
-        if !skips_own {
-            map_exception(self.node_of(token), &mut raised);
+        let may_catch =
+            self.process.rules.catches_exceptions_by_class || !skips_own && is_mappable(self.node_of(token));
+        if raised.kind == RaisedKind::Exception && !may_catch {
+            return Err(thrown);
         }
+        map_exception(self.node_of(token), &mut raised);
         match raised.kind {
             RaisedKind::Exception if self.propagate(token, &raised, skips_own, &Vars::new())?.is_none() => Err(thrown),
             RaisedKind::Exception => Ok(()),
@@ -184,7 +211,12 @@ impl Run<'_> {
     fn hand_over(&mut self, from: TokenId, catch: Catch, raised: &Raised, data: &Vars) -> Step {
         let event = self.process.node(catch.event);
         let Some(Trigger::Error(catcher) | Trigger::Escalation(catcher)) = event.trigger() else { return Ok(()) };
-        let (code, message): (Value, Value) = (raised.code.clone().into(), raised.message.clone().into());
+        let code = if raised.code.is_some() && catcher.id == raised.code && catcher.code.is_some() {
+            &catcher.code
+        } else {
+            &raised.code
+        };
+        let (code, message): (Value, Value) = (code.clone().into(), raised.message.clone().into());
         let mut vars = Vars::new();
         if !catcher.parameters.is_empty() {
             let mut source = data.clone();

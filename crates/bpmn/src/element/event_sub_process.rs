@@ -54,7 +54,16 @@ impl Run<'_> {
 
     /// Whether this scope is an event sub-process that runs beside its parent's own flow.
     pub(crate) fn is_in_passing_event_sub_process(&self, scope: TokenId) -> bool {
-        let node = self.node_of(scope);
+        self.is_passing(self.node_of(scope))
+    }
+
+    /// Flowable takes a running event sub-process without an id for the scope's own flow. So the
+    /// scope keeps listening, and if the event sub-process outlasts that flow, the scope never ends.
+    pub(super) fn strands_its_scope(&self, node: &Node) -> bool {
+        node.id.is_empty() && self.is_passing(node)
+    }
+
+    fn is_passing(&self, node: &Node) -> bool {
         let is_passing = |start: &u32| !self.process.node(*start).interrupts();
         node.is_event_sub_process() && node.scope().is_some_and(|scope| scope.starts.iter().any(is_passing))
     }
@@ -73,7 +82,7 @@ impl Run<'_> {
     /// Whether Flowable fails to complete this scope, whose last token has ended at `last`.
     pub(crate) fn is_kept_open(&self, scope: TokenId, last: &Node) -> Step<bool> {
         if !self.never_stops_listening(scope) {
-            return Ok(false);
+            return Ok(self.strands_its_scope(last));
         }
         if last.is_event_sub_process() && self.token(scope).role == Role::Item {
             let message = format!(

@@ -17,9 +17,13 @@ impl Run<'_> {
     }
 
     pub(crate) fn revisit_inclusive_joins(&mut self) -> Step {
-        let tokens = self.state.tokens.iter().filter(|(_, token)| token.phase == Phase::Joining);
-        let parked = tokens.filter(|(_, token)| self.process.node(token.node).is_gateway(Gateway::Inclusive));
-        for token in parked.map(|(id, _)| id).collect::<Vec<_>>() {
+        // Only a sibling that moves or ends can release a token, and one that ends touches its neighbours.
+        let touched = self.state.tokens.touched().map(|token| token.parent);
+        let scopes: FxHashSet<_> = touched.filter(|scope| self.state.has_scope(*scope)).collect();
+        let parked = scopes.into_iter().flat_map(|scope| self.parked(scope));
+        let mut parked: Vec<_> = parked.filter(|id| self.node_of(*id).is_gateway(Gateway::Inclusive)).collect();
+        parked.sort_unstable();
+        for token in parked {
             if self.state.tokens.get(token).is_some_and(|it| it.phase == Phase::Joining) && self.may_pass(token) {
                 let partners = self.partners(token);
                 self.merge(token, &partners)?;

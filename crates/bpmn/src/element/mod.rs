@@ -10,6 +10,7 @@ mod error_event;
 mod escalation_event;
 mod event_based_gateway;
 mod event_sub_process;
+mod gathering;
 mod inclusive_gateway;
 mod multi_instance;
 mod parallel_gateway;

@@ -22,7 +22,7 @@ pub(super) fn is_loop_counter(name: &str) -> bool {
 }
 
 impl<'r> Run<'r> {
-    fn repetition(&self, token: TokenId) -> &'r Repetition {
+    pub(super) fn repetition(&self, token: TokenId) -> &'r Repetition {
         self.node_of(token).repetition.as_deref().expect("a multi-instance activity")
     }
 
@@ -37,6 +37,7 @@ impl<'r> Run<'r> {
         self.token_mut(body).rare_mut().total = total;
         self.count(body, total, first, 0);
         let tokens = (0..first).map(|position| self.spawn_item(body, position, &items)).collect::<Step<Vec<_>>>()?;
+        self.update_overviews(body)?;
         self.later_in_order(tokens.into_iter().map(|token| (token, Stage::Arrive)));
         Ok(())
     }
@@ -137,29 +138,13 @@ impl<'r> Run<'r> {
             }
         }
         // Camunda 8 declares the output element, so that writing it stays within the instance.
-        for gathering in repetition.gatherings.iter().filter(|gathering| !gathering.is_json) {
-            let names = gathering.entry.names().into_iter().take(1);
+        if let Some(output) = &repetition.output {
+            let names = output.entry.names().into_iter().take(1);
             for name in names.filter(|name| self.state.variable(token, name).is_none()).collect::<Vec<_>>() {
                 self.set_carried(token, name, Value::Null);
             }
         }
         Ok(token)
-    }
-
-    /// Whether this token is an instance whose loop gathers this variable.
-    pub(crate) fn gathers(&self, token: TokenId, name: &str) -> bool {
-        let is_read = |repetition: &Repetition| repetition.gatherings.iter().any(|it| it.entry.mentions(name));
-        self.token(token).role == Role::Item && is_read(self.repetition(token))
-    }
-
-    /// Keeps what a finishing instance gives to its loop's lists.
-    pub(crate) fn gather(&mut self, item: TokenId) -> Step {
-        let (body, position) = (self.token(item).parent, self.token(item).number.unwrap_or_default());
-        for (index, gathering) in (0..).zip(&self.repetition(item).gatherings) {
-            let entry = gathering.entry.evaluate(&mut self.seen(item))?;
-            self.token_mut(body).rare_mut().gathered.push((position, index, entry));
-        }
-        Ok(())
     }
 
     pub(crate) fn is_empty_loop(&self, token: TokenId) -> bool {
@@ -180,6 +165,7 @@ impl<'r> Run<'r> {
         let total = declared.unwrap_or_else(|| self.token(body).rare.as_ref().map_or(0, |rare| rare.total));
         let active = if repetition.is_sequential { 1 } else { total.saturating_sub(completed) };
         self.count(body, total, active, completed);
+        self.update_overviews(body)?;
         let is_last = if repetition.is_sequential { completed >= total } else { self.state.is_only_child(item) };
         // Camunda 7 does not ask after the last instance of a sequential loop.
         let asks = !(is_last && repetition.is_sequential && self.process.rules.depth_first);
@@ -221,21 +207,7 @@ impl<'r> Run<'r> {
     }
 
     fn end_loop(&mut self, body: TokenId) -> Step {
-        for (index, gathering) in (0..).zip(&self.repetition(body).gatherings) {
-            let rare = self.token(body).rare.clone().unwrap_or_default();
-            let mut entries = vec![None; rare.total as usize];
-            for (position, _, entry) in rare.gathered.iter().filter(|(_, which, _)| *which == index) {
-                entries.resize(entries.len().max(*position as usize + 1), None);
-                entries[*position as usize] = Some(entry.clone());
-            }
-            let list = match gathering.is_json {
-                true => Value::Json(Arc::new(Value::list(entries.into_iter().flatten()))),
-                false => Value::list(entries.into_iter().map(Option::unwrap_or_default)),
-            };
-            if let Some(name) = gathering.target.text(&mut self.seen(body))? {
-                self.set_variable(self.token(body).parent, name, list);
-            }
-        }
+        self.hand_in(body)?;
         self.leave(body)
     }
 }

@@ -19,13 +19,18 @@ impl Run<'_> {
     /// The siblings that wait at the same join and would go through it with this token.
     pub(super) fn partners(&self, token: TokenId) -> smallvec::SmallVec<[TokenId; 4]> {
         let joining = self.token(token);
-        let parked = self.state.children(joining.parent).take_while(|it| self.token(*it).phase == Phase::Joining);
+        let parked = self.parked(joining.parent);
         let here = parked.filter(|sibling| *sibling != token && self.token(*sibling).node == joining.node);
         if self.process.rules.joins_by_count {
             return here.collect();
         }
         let mut flows = FxHashSet::from_iter([joining.number]);
         here.filter(|sibling| flows.insert(self.token(*sibling).number)).collect()
+    }
+
+    #[inline]
+    pub(super) fn parked(&self, scope: TokenId) -> impl Iterator<Item = TokenId> {
+        self.state.children(scope).take_while(|it| self.token(*it).phase == Phase::Joining)
     }
 
     /// Parked tokens stand first among their siblings, so that finding them takes no search.

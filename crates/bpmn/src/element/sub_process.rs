@@ -20,7 +20,10 @@ impl Run<'_> {
         self.open_scope(token)?;
         let start = match &scope.kind {
             ScopeKind::AdHoc(ad_hoc) => return self.start_ad_hoc(token, ad_hoc),
-            ScopeKind::Event => self.token(token).number.or(scope.starts.first().copied()),
+            // A token that came by a flow, or as a loop's instance, has another kind of number.
+            ScopeKind::Event => {
+                self.token(token).number.filter(|it| scope.starts.contains(it)).or(scope.starts.first().copied())
+            }
             ScopeKind::Plain | ScopeKind::Transaction => scope.initial,
         };
         let Some(start) = start else {
@@ -49,7 +52,7 @@ impl Run<'_> {
         self.merge_last_branch(scope);
         let is_inactive = |child| {
             let token = self.token(child);
-            self.node_of(child).is_event_sub_process()
+            self.node_of(child).is_event_sub_process() && !self.strands_its_scope(self.node_of(child))
                 || token.phase == Phase::Joining
                 || token.role == Role::Body && token.has_children()
         };

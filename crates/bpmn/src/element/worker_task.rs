@@ -20,6 +20,9 @@ impl<'r> Run<'r> {
         let Some(topic) = worker.topic.text(&mut self.seen(token))? else {
             return exception(format!("the topic {} is null", worker.topic.source));
         };
+        if !worker.inputs.is_empty() {
+            self.token_mut(token).rare_mut().task_vars = self.pass_out(token, &worker.inputs)?;
+        }
         self.wait_here(token, WaitKind::Worker(topic));
         self.offer_to_mock(token)
     }

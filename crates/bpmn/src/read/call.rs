@@ -16,7 +16,7 @@ impl Reader<'_, '_, '_> {
         if process.is_some() == case.is_some() && is_checked && xml.attribute("calledElement") != Some("") {
             self.reading.refuse(xml, "it must name either one process or one case to call", "set the called element");
         }
-        self.check_version(xml);
+
         let key = process.or(case).unwrap_or_default().trim();
         binding.keys.extend([format_name!("call:{key}"), key.into()]);
         let propagates = |name| zeebe.is_some_and(|zeebe| zeebe.attribute(name) != Some("false"));
@@ -29,20 +29,22 @@ impl Reader<'_, '_, '_> {
             returns_variables: propagates("propagateAllChildVariables"),
             outputs_are_local: flag("useLocalScopeForOutParameters"),
             completes_in_job: flag("completeAsync"),
-            key: self.reading.expression(xml, key),
+            key: self.callee_key(xml, key),
+            name: ["processInstanceName", "caseInstanceName"]
+                .into_iter()
+                .filter(|_| flowable)
+                .find_map(|name| self.reading.vendor_expression(xml, name)),
             inputs: Parameter::read_all(self.reading, xml, "in"),
             outputs: Parameter::read_all(self.reading, xml, "out"),
-            business_key: if flowable {
-                self.reading.vendor_expression(xml, "businessKey")
-            } else {
-                self.business_key(xml)
-            },
+            business_key: self
+                .business_key(xml)
+                .or_else(|| flowable.then(|| self.reading.vendor_expression(xml, "businessKey"))?),
             mapper: self.variable_mapper(xml),
             id_variable: self.reading.vendor_expression(xml, "idVariableName"),
         }
     }
 
-    /// Camunda 7 passes the business key as an `in` parameter of its own.
+    /// The business key as an `in` parameter of its own.
     pub(super) fn business_key(&mut self, xml: Xml<'_, '_>) -> Option<Expr> {
         let parameters = self.reading.extensions(xml, "in");
         parameters.into_iter().find_map(|parameter| self.reading.plain_expression(parameter, "businessKey"))
@@ -55,19 +57,13 @@ impl Reader<'_, '_, '_> {
         Some(Listener { event: "variable mapping".into(), code: None, binding, result_variable: None, timer: None })
     }
 
-    /// A suite has one version of each model, so a binding only needs to be complete.
-    fn check_version(&mut self, xml: Xml<'_, '_>) {
-        let missing = match self.reading.attribute(xml, "calledElementBinding") {
-            Some("version") => "calledElementVersion",
-            Some("versionTag") => "calledElementVersionTag",
-            _ => return,
-        };
-        if self.dialect() == Dialect::Camunda7 && self.reading.attribute(xml, missing).is_none() {
-            self.reading.refuse(
-                xml,
-                format!("its binding needs the attribute {missing}"),
-                "add it, or bind to the latest",
-            );
+    /// Flowable computes the key of a process only if all of it is one `${}`.
+    fn callee_key(&mut self, xml: Xml<'_, '_>, key: &str) -> Expr {
+        let is_whole = key.starts_with("${") && key.ends_with('}');
+        if is_whole || !key.contains('{') || self.dialect() != Dialect::Flowable || !xml.has_tag_name("callActivity") {
+            return self.reading.expression(xml, key);
         }
+        self.reading.warn(xml, format!("Flowable takes `{key}` as it is spelled"), "write the whole key as one ${...}");
+        Expr::constant(key)
     }
 }

@@ -1,11 +1,9 @@
 //! Events: what they wait for, and what they throw.
 
 use super::Reader;
-use crate::model::{
-    Catcher, Change, Condition, Element, Reach, RegistryEvent, SignalThrow, StartEvent, Throw, Trigger,
-};
+use crate::model::{Catcher, Change, Condition, Element, Reach, SignalThrow, StartEvent, Throw, Trigger};
 use runthrough_core::{Dialect, Name};
-use runthrough_runtime::{Binding, Expr, Form, Parameter, Timer, attribute, content};
+use runthrough_runtime::{Binding, Expr, Form, Parameter, RegistryEvent, Timer, attribute};
 use runthrough_source::xml::{self, Node as Xml};
 
 /// An event's definition, and its kind without the ending `EventDefinition`.
@@ -34,7 +32,7 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
 
     pub(super) fn receive_trigger(&mut self, xml: Xml<'a, 'input>) -> Option<Trigger> {
         match self.dialect() {
-            Dialect::Flowable => self.registry_event(xml, "eventType", "eventCorrelationParameter"),
+            Dialect::Flowable => self.registry_event(xml),
             Dialect::Camunda7 => attribute(xml, "messageRef").map(|_| self.message(xml, xml)),
             Dialect::Camunda8 => Some(self.message(xml, xml)),
         }
@@ -42,7 +40,7 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
 
     pub(super) fn trigger(&mut self, xml: Xml<'a, 'input>) -> Trigger {
         let Some((kind, definition)) = definition(xml) else {
-            let event = self.registry_event(xml, "eventType", "eventCorrelationParameter");
+            let event = self.registry_event(xml);
             return event.or_else(|| self.variable_listener(xml)).unwrap_or(Trigger::None);
         };
         match kind {
@@ -131,15 +129,8 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
         self.dialect() == Dialect::Flowable && scope == Some("processInstance")
     }
 
-    pub(super) fn registry_event(&mut self, xml: Xml<'_, '_>, key: &str, correlation: &str) -> Option<Trigger> {
-        let key = self.reading.extension(xml, key).filter(|_| self.dialect() == Dialect::Flowable).and_then(content)?;
-        let parameters = self.reading.extensions(xml, correlation);
-        let correlation = parameters.into_iter().filter_map(|parameter| {
-            Some((attribute(parameter, "name")?.into(), self.reading.plain_expression(parameter, "value")?))
-        });
-        let correlation = correlation.collect();
-        let parameters = Parameter::read_all(self.reading, xml, "eventOutParameter");
-        Some(Trigger::Event(Box::new(RegistryEvent { key: key.into(), correlation, parameters })))
+    fn registry_event(&mut self, xml: Xml<'_, '_>) -> Option<Trigger> {
+        RegistryEvent::read(self.reading, xml).map(|event| Trigger::Event(Box::new(event)))
     }
 
     fn variable_listener(&mut self, xml: Xml<'_, '_>) -> Option<Trigger> {
@@ -195,7 +186,9 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
         let flag = |name| self.reading.flag(definition, name);
         let (is_local, is_transient) = (flag("errorVariableLocalScope"), flag("errorVariableTransient"));
         let (code, parameters) = (self.code(definition, tag).map(Name::from), self.event_inputs(event));
-        Catcher { code, code_variable, message_variable, is_local, is_transient, parameters }
+        let is_named = tag == "error" && self.dialect() == Dialect::Flowable;
+        let id = attribute(definition, "errorRef").filter(|_| is_named).map(Name::from);
+        Catcher { code, id, code_variable, message_variable, is_local, is_transient, parameters }
     }
 
     pub(super) fn throw(&mut self, xml: Xml<'a, 'input>, binding: &mut Binding) -> Throw {

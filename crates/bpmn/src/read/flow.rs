@@ -3,6 +3,7 @@
 use super::event::definition;
 use super::{Reader, bean_key};
 use crate::model::{Element, Flow, Node, ScopeKind, Throw, Trigger};
+use crate::rules::Rules;
 use runthrough_core::{Dialect, Name, format_name};
 use runthrough_runtime::{Expr, attribute, content};
 use runthrough_source::xml::{self, Node as Xml};
@@ -25,6 +26,8 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
         for index in 0..nodes.len() as u32 - 1 {
             self.attach(nodes, index);
             self.enrol(nodes, index);
+            self.drop_skipped_listeners(nodes, index);
+            announce_condition(nodes, index);
         }
         self.associate(nodes);
         self.link(nodes);
@@ -88,6 +91,7 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
         let makes_scope = !matches!(trigger, Trigger::Compensation);
         let parent = nodes[index as usize].parent;
         let host = self.named(self.element(index), "attachedToRef");
+        let host = host.filter(|host| nodes[*host as usize].is_activity() || self.dialect() == Dialect::Camunda7);
         // Flowable finds the activity in any scope.
         match host.filter(|host| nodes[*host as usize].parent == parent || self.dialect() == Dialect::Flowable) {
             Some(host) => {
@@ -142,6 +146,21 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
         }
     }
 
+    /// Those of the event sub-process that this node starts, if it does.
+    fn drop_skipped_listeners(&mut self, nodes: &mut [Node], start: u32) {
+        let Element::Start(event) = &nodes[start as usize].element else { return };
+        let (is_entered, scope) = (matches!(event.trigger, Trigger::Escalation(_)), nodes[start as usize].parent);
+        let is_left = self.element(start).attribute("isInterrupting") != Some("false");
+        let node = &mut nodes[scope as usize];
+        if !node.is_event_sub_process() || !Rules::of(self.dialect()).event_sub_processes_skip_listeners {
+            return;
+        }
+        for listener in node.listeners.extract_if(.., |it| if it.event == "start" { !is_entered } else { !is_left }) {
+            let problem = format!("Flowable never runs its `{}` listener", listener.event);
+            self.reading.warn(self.elements[scope as usize].0, problem, "move the listener to an event in it");
+        }
+    }
+
     /// Gives each activity the handler that its compensation boundary event points to.
     fn associate(&mut self, nodes: &mut [Node]) {
         let process = self.element(nodes.len() as u32 - 1);
@@ -172,7 +191,7 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
         let mut targets = FxHashMap::default();
         for (index, node) in (0..).zip(&*nodes) {
             if let Element::Catch(Trigger::Link(name)) = &node.element
-                && targets.insert(name.clone(), index).is_some()
+                && targets.insert(name.clone(), (index, node.parent)).is_some()
             {
                 self.refuse(index, format!("another event catches the link `{name}` too"), "rename one of the links");
             }
@@ -180,7 +199,7 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
         for (index, node) in (0..).zip(nodes) {
             let Element::Throw { result: Throw::Link(target), .. } = &mut node.element else { continue };
             let name = definition(self.element(index)).and_then(|(_, link)| link.attribute("name")).unwrap_or_default();
-            *target = targets.get(name).copied();
+            *target = targets.get(name).filter(|(_, scope)| *scope == node.parent).map(|(target, _)| *target);
             // Camunda 7 leads the flows straight to the catching event, and never runs this one.
             if self.dialect() == Dialect::Camunda7 {
                 (node.listeners, node.inputs, node.asynchronous) = Default::default();
@@ -188,10 +207,23 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
             if target.is_none() && !node.incoming.is_empty() {
                 self.refuse(
                     index,
-                    format!("no event catches the link `{name}`"),
+                    format!("no event in its scope catches the link `{name}`"),
                     "add a catching link event of that name",
                 );
             }
         }
+    }
+}
+
+/// Tells the scopes around a node that it is a conditional event, if it is one.
+fn announce_condition(nodes: &mut [Node], index: u32) {
+    if !matches!(nodes[index as usize].trigger(), Some(Trigger::Condition(_))) {
+        return;
+    }
+    let mut around = nodes[index as usize].parent as usize;
+    while let Element::SubProcess(scope) = &mut nodes[around].element
+        && !std::mem::replace(&mut scope.has_conditions, true)
+    {
+        around = nodes[around].parent as usize;
     }
 }

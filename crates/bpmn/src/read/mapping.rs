@@ -11,7 +11,8 @@ impl Reader<'_, '_, '_> {
     pub(super) fn mappings(&mut self, node: Xml<'_, '_>) -> (Vec<Mapping>, Vec<Mapping>) {
         match self.dialect() {
             Dialect::Camunda7 => {
-                let mut inputs: Vec<_> = xml::children(node, "property").filter_map(|it| self.property(it)).collect();
+                let properties = xml::children(node, "property").filter(|_| node.has_tag_name("userTask"));
+                let mut inputs: Vec<_> = properties.filter_map(|it| self.property(it)).collect();
                 let (more, outputs) =
                     self.reading.extension(node, "inputOutput").map(|it| self.parameters(it)).unwrap_or_default();
                 inputs.extend(more);

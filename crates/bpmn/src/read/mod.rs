@@ -15,7 +15,7 @@ use crate::rules::Rules;
 use crate::{check, outline};
 use declarations::Declarations;
 use runthrough_core::{Dialect, ModelId, Name, Outline};
-use runthrough_runtime::{Reading, attribute};
+use runthrough_runtime::{Reading, attribute, content};
 use runthrough_source::xml::{self, Node as Xml};
 use rustc_hash::FxHashMap;
 
@@ -37,7 +37,7 @@ pub fn read(reading: &mut Reading<'_>, definitions: Xml<'_, '_>, first: ModelId)
         return Vec::new();
     }
     let declarations = Declarations::read(reading, definitions);
-    check::identifiers(reading, definitions);
+    check::file(reading, definitions);
     let read_one = |(id, element): (u32, Xml<'_, '_>)| {
         let process = Reader::read(reading, &declarations, element, ModelId(id));
         let outline = process.outline(&reading.file.path, std::mem::take(&mut reading.code));
@@ -67,6 +67,8 @@ pub(crate) struct Reader<'a, 'r, 'input> {
     pub elements: Vec<(Xml<'a, 'input>, u32)>,
     pub flow_elements: Vec<Xml<'a, 'input>>,
     indexes: FxHashMap<&'a str, u32>,
+    /// The name of the innermost lane of each node, by the node's id.
+    lanes: FxHashMap<String, &'a str>,
 }
 
 impl<'a, 'r, 'input> Reader<'a, 'r, 'input> {
@@ -78,7 +80,8 @@ impl<'a, 'r, 'input> Reader<'a, 'r, 'input> {
     ) -> Process {
         let (key, dialect) = (Name::from(process.attribute("id").unwrap_or_default()), reading.dialect);
         let (elements, flow_elements, indexes) = Default::default();
-        let mut reader = Reader { reading, declarations, key: key.clone(), elements, flow_elements, indexes };
+        let mut reader =
+            Reader { reading, declarations, key: key.clone(), elements, flow_elements, indexes, lanes: lanes(process) };
         reader.collect(process);
         let mut nodes: Vec<Node> = (0..reader.elements.len() as u32).map(|index| reader.node(index)).collect();
         reader.reading.node = None;
@@ -95,8 +98,11 @@ impl<'a, 'r, 'input> Reader<'a, 'r, 'input> {
             let has_parts = node.repetition.is_some() || node.scope().is_some() || node.compensation.is_some();
             node.is_bare = !(has_code || has_parts || node.asynchronous.after || watches_variables);
         }
+        let loops = nodes.iter().filter_map(|node| node.repetition.as_deref());
+        let has_overviews = loops.flat_map(|it| &it.aggregations).any(|it| it.has_overview);
         let rules = Rules::of(dialect);
-        let process = Process { id, key, dialect, rules, nodes, flows, watches_variables, has_inclusive_join };
+        let process =
+            Process { id, key, dialect, rules, nodes, flows, watches_variables, has_inclusive_join, has_overviews };
         check::process(&mut reader, &process);
         process
     }
@@ -146,8 +152,13 @@ impl<'a, 'r, 'input> Reader<'a, 'r, 'input> {
     }
 }
 
+fn lanes<'a>(process: Xml<'a, '_>) -> FxHashMap<String, &'a str> {
+    let members = process.descendants().filter(|element| element.has_tag_name("flowNodeRef"));
+    members.filter_map(|member| Some((content(member)?, attribute(member.parent()?, "name")?))).collect()
+}
+
 /// A reference without its namespace prefix.
-fn local_name(reference: &str) -> &str {
+pub(crate) fn local_name(reference: &str) -> &str {
     reference.rsplit(':').next().unwrap_or(reference).trim()
 }
 

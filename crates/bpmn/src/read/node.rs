@@ -1,7 +1,7 @@
 //! What every flow node has, whatever its kind.
 
 use super::{Reader, scope};
-use crate::model::{Asynchronous, Element, Gateway, Node, Throw, Trigger, Work};
+use crate::model::{Asynchronous, Element, ExceptionMap, Gateway, Node, Throw, Trigger, Work};
 use runthrough_core::{CodeKind, Dialect, Name, format_name};
 use runthrough_runtime::{Binding, Expr, Listener, TaskDefinition, attribute, content, delegate, is_set, split_list};
 use runthrough_source::xml::{self, Node as Xml};
@@ -50,7 +50,8 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
             default: None,
             boundaries: Vec::new(),
             listeners: self.listeners(xml, &id),
-            is_scope: self.reading.extension(xml, "inputOutput").is_some() || xml::child(xml, "property").is_some(),
+            is_scope: self.reading.extension(xml, "inputOutput").is_some()
+                || xml.has_tag_name("userTask") && xml::child(xml, "property").is_some(),
             inputs,
             outputs,
             asynchronous: self.asynchronous(xml),
@@ -60,7 +61,7 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
             is_bare: false,
             is_for_compensation: is_set(xml, "isForCompensation"),
             skip: self.skip_expression(xml),
-            exception_code: self.exception_code(xml),
+            exception_maps: self.exception_maps(xml),
             binding,
             id,
         };
@@ -106,12 +107,8 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
     /// Adds the standard's own ways to assign a task, and its lane.
     fn user_task(&mut self, xml: Xml<'a, 'input>) -> TaskDefinition {
         let mut task = TaskDefinition::read(self.reading, xml);
-        let lanes = xml.ancestors().flat_map(|scope| xml::children(scope, "laneSet")).flat_map(|set| set.descendants());
-        let holds = |lane: &Xml<'_, '_>| {
-            xml::children(*lane, "flowNodeRef").any(|it| content(it).as_deref() == xml.attribute("id"))
-        };
-        if let Some(lane) = lanes.filter(holds).filter_map(|lane| attribute(lane, "name")).last() {
-            task.set_detail("lane", Expr::constant(lane));
+        if let Some(lane) = xml.attribute("id").and_then(|id| self.lanes.get(id)) {
+            task.set_detail("lane", Expr::constant(*lane));
         }
         if self.dialect() == Dialect::Camunda8 {
             return task;
@@ -191,20 +188,32 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
     }
 
     pub(super) fn skip_expression(&mut self, xml: Xml<'_, '_>) -> Option<Expr> {
-        (self.dialect() == Dialect::Flowable).then(|| self.reading.vendor_expression(xml, "skipExpression"))?
+        let text = self.reading.attribute(xml, "skipExpression").filter(|_| self.dialect() == Dialect::Flowable)?;
+        let is_read = match xml.tag_name().name() {
+            "serviceTask" => !matches!(self.reading.attribute(xml, "type"), Some("dmn" | "case" | "shell" | "camel")),
+            tag => matches!(tag, "sequenceFlow" | "userTask" | "receiveTask" | "scriptTask"),
+        };
+        if !is_read {
+            self.reading.warn(xml, "Flowable ignores a skip expression here", "lead a flow around it");
+        }
+        is_read.then(|| self.reading.expression(xml, text))
     }
 
-    /// A mock's `fail` is a `RuntimeException`.
-    fn exception_code(&self, xml: Xml<'_, '_>) -> Option<Name> {
-        let entries = self.reading.extensions(xml, "mapException");
-        let entries = entries.iter().filter(|entry| attribute(**entry, "rootCause").is_none());
-        let fits = |entry: &&Xml<'_, '_>| match content(**entry).as_deref() {
-            Some("java.lang.RuntimeException") => true,
-            Some("java.lang.Exception" | "java.lang.Throwable") => is_set(**entry, "includeChildExceptions"),
-            _ => false,
+    fn exception_maps(&mut self, xml: Xml<'_, '_>) -> Vec<ExceptionMap> {
+        let entries = self.reading.extensions(xml, "mapException").into_iter();
+        let read = |entry: Xml<'_, '_>| {
+            let Some(code) = attribute(entry, "errorCode") else {
+                self.reading.refuse(entry, "its mapException has no errorCode", "give it one");
+                return None;
+            };
+            Some(ExceptionMap {
+                class: content(entry).map(Name::from),
+                takes_subclasses: is_set(entry, "includeChildExceptions"),
+                root_cause: attribute(entry, "rootCause").map(Name::from),
+                code: code.into(),
+            })
         };
-        let entry = entries.clone().find(fits).or_else(|| entries.clone().find(|entry| content(**entry).is_none()))?;
-        attribute(*entry, "errorCode").map(Name::from)
+        entries.filter_map(read).collect()
     }
 }
 

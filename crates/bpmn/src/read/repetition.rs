@@ -1,9 +1,9 @@
 //! Multi-instance loop characteristics.
 
 use super::Reader;
-use crate::model::{Asynchronous, Gathering, Node, Repetition};
+use crate::model::{Asynchronous, Node, OutputCollection, Repetition};
 use runthrough_core::{Dialect, Name};
-use runthrough_runtime::{Expr, attribute, content, is_set};
+use runthrough_runtime::{Aggregation, attribute, content, is_set};
 use runthrough_source::xml::{self, Node as Xml};
 
 impl Reader<'_, '_, '_> {
@@ -26,7 +26,8 @@ impl Reader<'_, '_, '_> {
             }
             None => named.map(|text| self.reading.expression(xml, &text)),
         };
-        let cardinality = self.reading.child_expression(xml, "loopCardinality").filter(|_| zeebe.is_none());
+        let cardinality =
+            self.reading.child_expression(xml, "loopCardinality").filter(|_| self.dialect() != Dialect::Camunda8);
         if collection.is_none() && (cardinality.is_none() || item.is_some() && self.dialect() != Dialect::Flowable) {
             self.reading.refuse(activity, "its loop has no collection or cardinality to run over", "give it one");
         }
@@ -44,41 +45,13 @@ impl Reader<'_, '_, '_> {
             completion: self.reading.child_expression(xml, "completionCondition"),
             asynchronous,
             retry_cycle: self.retry_cycle(xml),
-            gatherings: match zeebe {
-                Some(zeebe) => self.output_collection(zeebe).into_iter().collect(),
-                None => self.aggregations(xml),
-            },
+            output: zeebe.and_then(|zeebe| self.output_collection(zeebe)),
+            aggregations: Aggregation::read_all(self.reading, xml),
         })
     }
 
-    fn output_collection(&mut self, zeebe: Xml<'_, '_>) -> Option<Gathering> {
-        let target = Expr::constant(attribute(zeebe, "outputCollection")?);
-        Some(Gathering { target, entry: self.reading.plain_expression(zeebe, "outputElement")?, is_json: false })
-    }
-
-    fn aggregations(&mut self, xml: Xml<'_, '_>) -> Vec<Gathering> {
-        let aggregations = self.reading.extensions(xml, "variableAggregation");
-        aggregations.into_iter().filter_map(|aggregation| self.aggregation(aggregation)).collect()
-    }
-
-    fn aggregation(&mut self, xml: Xml<'_, '_>) -> Option<Gathering> {
-        let target = self.target(xml)?;
-        if attribute(xml, "class").or(attribute(xml, "delegateExpression")).is_some() {
-            let entry =
-                self.reading.unsupported(xml, "the aggregator is Java code", "run this scenario on a live engine");
-            return Some(Gathering { target, entry, is_json: true });
-        }
-        let field = |variable: Xml<'_, '_>| {
-            let name = attribute(variable, "source");
-            let by_name = name.map(|name| format!("${{execution.getVariable('{}')}}", name.replace('\'', "\\'")));
-            let source = attribute(variable, "sourceExpression").or(by_name.as_deref())?;
-            Some((self.target(variable).or(name.map(Expr::constant))?, self.reading.expression(variable, source)))
-        };
-        let entry = Expr::map(xml::children(xml, "variable").filter_map(field).collect());
-        Some(Gathering { target, entry, is_json: true })
-    }
-
-    fn target(&mut self, xml: Xml<'_, '_>) -> Option<Expr> {
-        self.reading.plain_expression(xml, "targetExpression").or(attribute(xml, "target").map(Expr::constant))
+    fn output_collection(&mut self, zeebe: Xml<'_, '_>) -> Option<OutputCollection> {
+        let target = attribute(zeebe, "outputCollection")?.into();
+        Some(OutputCollection { target, entry: self.reading.plain_expression(zeebe, "outputElement")? })
     }
 }

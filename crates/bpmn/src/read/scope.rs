@@ -26,12 +26,18 @@ impl Reader<'_, '_, '_> {
 
     fn ad_hoc(&mut self, xml: Xml<'_, '_>) -> AdHoc {
         let zeebe = self.reading.extension(xml, "adHoc");
+        let is_worked = self.reading.extension(xml, "taskDefinition").is_some();
+        let is_beyond = is_worked || zeebe.is_some_and(|zeebe| attribute(zeebe, "outputCollection").is_some());
+        let beyond = is_beyond.then(|| {
+            let problem = "an ad-hoc sub-process with a job worker or an output collection is not supported";
+            self.reading.unsupported(xml, problem, "mock the sub-process")
+        });
         AdHoc {
             activities: Vec::new(),
             is_sequential: xml.attribute("ordering") == Some("Sequential"),
             cancels_remaining: xml.attribute("cancelRemainingInstances") != Some("false"),
             completion: self.reading.child_expression(xml, "completionCondition"),
-            first: zeebe.and_then(|zeebe| self.reading.plain_expression(zeebe, "activeElementsCollection")),
+            first: beyond.or_else(|| self.reading.plain_expression(zeebe?, "activeElementsCollection")),
         }
     }
 

@@ -3,7 +3,7 @@
 use super::Reader;
 use crate::model::{Decision, ResultVariable, Service, Trigger, Work, Worker};
 use runthrough_core::{Dialect, Name, format_name};
-use runthrough_runtime::{Binding, Expr, Parameter, attribute, content, delegate};
+use runthrough_runtime::{Binding, Expr, Parameter, RegistryEvent, attribute, content, delegate, raw_attribute};
 use runthrough_source::xml::{self, Node as Xml};
 
 const MAPPERS: [&str; 4] = ["singleEntry", "singleResult", "collectEntries", "resultList"];
@@ -18,7 +18,9 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
             (_, Dialect::Camunda8) => self.zeebe_work(xml, binding),
             ("scriptTask", _) => self.script_task(xml),
             _ => self.implementation(holder, binding).unwrap_or_else(|| {
-                if xml == holder {
+                // An empty attribute is enough for Camunda 7 to want an implementation of an event.
+                let is_there = |name| raw_attribute(self.dialect(), holder, name).is_some();
+                if xml == holder || ["class", "expression", "type"].into_iter().any(is_there) {
                     let remedy = "give it a class, a delegate expression, an expression or a type";
                     self.reading.refuse(xml, "it has no implementation", remedy);
                 }
@@ -48,12 +50,8 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
         }
         let then_waits_for =
             (self.dialect() == Dialect::Flowable && self.reading.flag(xml, "triggerable")).then(|| {
-                let key = if self.reading.extension(xml, "triggerEventType").is_some() {
-                    "triggerEventType"
-                } else {
-                    "eventType"
-                };
-                self.registry_event(xml, key, "triggerEventCorrelationParameter").unwrap_or(Trigger::None)
+                RegistryEvent::read_answer(self.reading, xml)
+                    .map_or(Trigger::None, |event| Trigger::Event(Box::new(event)))
             });
         Service { work, result, then_waits_for, sends }
     }
@@ -68,7 +66,8 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
                 xml::child(connector, "inputOutput").map(|it| self.parameters(it)).unwrap_or_default();
             return Some(Work::Connector { inputs, outputs });
         }
-        if let Some(key) = self.reading.attribute(xml, "decisionRef").filter(|_| self.dialect() == Dialect::Camunda7) {
+        let (camunda, is_rule_task) = (self.dialect() == Dialect::Camunda7, xml.has_tag_name("businessRuleTask"));
+        if let Some(key) = self.reading.attribute(xml, "decisionRef").filter(|_| camunda && is_rule_task) {
             let mapper = self.reading.attribute(xml, "mapDecisionResult");
             if let Some(mapper) = mapper.filter(|mapper| !MAPPERS.contains(mapper)) {
                 let remedy = format!("use one of {}", MAPPERS.join(", "));
@@ -81,6 +80,8 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
         }
         let (class, expression) =
             (self.reading.attribute(xml, "class"), self.reading.attribute(xml, "delegateExpression"));
+        // Given both, Camunda 7 takes the delegate expression and Flowable the expression.
+        let expression = expression.filter(|_| camunda || self.reading.attribute(xml, "expression").is_none());
         if let Some(delegate) = delegate(class, expression) {
             *binding = delegate;
             return Some(Work::Foreign);
@@ -90,7 +91,11 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
             return Some(Work::Expression(self.reading.expression(xml, text)));
         }
         let what = match self.dialect() {
-            Dialect::Flowable if xml.has_tag_name("businessRuleTask") => "the Drools rules",
+            Dialect::Camunda7 if raw_attribute(Dialect::Camunda7, xml, "delegateExpression").is_some() => {
+                self.reading.warn(xml, "its delegate expression is empty", "name a bean");
+                "the empty delegate expression"
+            }
+            Dialect::Flowable if is_rule_task => "the Drools rules",
             Dialect::Flowable if attribute(xml, "operationRef").is_some() => "the web service",
             _ => return None,
         };
@@ -102,8 +107,12 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
         let flowable = self.dialect() == Dialect::Flowable;
         // Of each group, one field must be there.
         let required: &[&[&str]] = match kind {
-            "external" if !flowable => return self.worker(xml, self.reading.attribute(xml, "topic"), binding),
-            "external-worker" | "external" => return self.worker(xml, self.reading.attribute(xml, "topic"), binding),
+            "external" if !flowable => {
+                return self.worker(xml, raw_attribute(Dialect::Camunda7, xml, "topic"), binding);
+            }
+            "external-worker" | "external" if flowable => {
+                return self.worker(xml, self.reading.attribute(xml, "topic"), binding);
+            }
             "dmn" if flowable => {
                 let field = |name| self.reading.field(xml, name);
                 let key = field("decisionTableReferenceKey").or_else(|| field("decisionServiceReferenceKey"));
@@ -116,7 +125,13 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
             "mail" => &[&["to"], &["text", "html"]],
             "shell" => &[&["command"]],
             "http" if flowable => &[&["requestMethod"], &["requestUrl"]],
-            "camel" | "mule" | "send-event" if flowable => &[],
+            "camel" | "send-event" if flowable => &[],
+            // The commercial products write their own types with the bean that does the work.
+            _ if flowable && (kind == "mule" || self.reading.attribute(xml, "delegateExpression").is_some()) => {
+                let problem = format!("open-source Flowable 7.2 refuses the task type `{kind}`");
+                self.reading.warn(xml, problem, "mock the task, and deploy to an edition that has the type");
+                &[]
+            }
             _ => {
                 self.reading.refuse(
                     xml,
@@ -160,6 +175,7 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
         Work::Worker(Box::new(Worker {
             topic: self.reading.expression(xml, topic),
             errors,
+            inputs: Parameter::read_all(self.reading, xml, "externalWorkerInParameter"),
             results: Parameter::read_all(self.reading, xml, "externalWorkerOutParameter"),
             result_variable: header("resultVariable").map(Name::from),
             result_expression,
@@ -169,8 +185,11 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
 
     fn decision(&mut self, xml: Xml<'_, '_>, key: &str, mapper: Option<&str>, binding: &mut Binding) -> Work {
         binding.keys.extend([format_name!("call:{key}"), key.into()]);
-        let fails_without_hit =
-            self.reading.field(xml, "decisionTaskThrowErrorOnNoHits").is_some_and(|it| it == "true");
+        let fails_without_hit = self.reading.field(xml, "decisionTaskThrowErrorOnNoHits");
+        let fails_without_hit = fails_without_hit.map(|text| match text.eq_ignore_ascii_case("true") {
+            true => Expr::constant(true),
+            false => self.reading.expression(xml, &text),
+        });
         let key = self.reading.expression(xml, key);
         Work::Decision(Box::new(Decision { key, mapper: mapper.map(Name::from), fails_without_hit }))
     }

@@ -12,6 +12,9 @@ impl Run<'_> {
         if let Some(callee) = self.token(token).rare.as_ref().and_then(|rare| rare.callee) {
             self.plan.tell(callee, Notice::Cancel);
         }
+        if self.token(token).role == Role::Body {
+            self.drop_overviews(token)?;
+        }
         self.delete_task(token)?;
         self.close_waits(token);
         let node = self.node_of(token);

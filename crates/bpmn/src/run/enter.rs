@@ -3,7 +3,7 @@
 use super::{Run, Stage};
 use crate::model::{Asynchronous, Element, Gateway, Throw};
 use crate::state::{Phase, ROOT, Role, TokenId};
-use runthrough_core::{Fault, FaultKind, Moment, Stop, What};
+use runthrough_core::{Fault, FaultKind, Moment, Stop, Value, What};
 use runthrough_runtime::{Expr, Job, Step, Thrown, exception};
 
 impl Run<'_> {
@@ -152,9 +152,13 @@ impl Run<'_> {
     }
 
     fn evaluate_skip(&mut self, token: TokenId, expression: &Expr) -> Step<Option<bool>> {
-        let switches = ["_ACTIVITI_SKIP_EXPRESSION_ENABLED", "_FLOWABLE_SKIP_EXPRESSION_ENABLED"];
-        if switches.iter().find_map(|name| self.state.variable(token, name)?.as_bool()) != Some(true) {
-            return Ok(None);
+        let old = self.state.variable(token, "_ACTIVITI_SKIP_EXPRESSION_ENABLED").filter(|it| it.as_bool().is_some());
+        match old.or_else(|| self.state.variable(token, "_FLOWABLE_SKIP_EXPRESSION_ENABLED")) {
+            Some(Value::Bool(true)) => {}
+            None | Some(Value::Null | Value::Bool(false)) => return Ok(None),
+            Some(other) => {
+                return exception(format!("Skip expression variable does not resolve to a boolean. {other}"));
+            }
         }
         match expression.evaluate(&mut self.seen(token))?.as_bool() {
             Some(skips) => Ok(Some(skips)),

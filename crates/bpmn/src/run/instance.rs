@@ -39,8 +39,10 @@ impl Run<'_> {
         let filtered = process.rules.outputs_filter_payload && !matches!(event.trigger, Trigger::None);
         let payload =
             if filtered && !process.node(start).outputs.is_empty() { std::mem::take(&mut data) } else { Vars::new() };
-        let data =
-            if let Trigger::Event(_) = event.trigger { self.map_payload(ROOT, &event.trigger, data)? } else { data };
+        if let Trigger::Event(event) = &event.trigger {
+            let payload = self.host.surroundings.payload(&event.key.source, &data)?;
+            data = self.pass_from(ROOT, &event.parameters, payload)?;
+        }
         self.adopt(data);
         self.subscribe_event_starts(ROOT)?;
         if !payload.is_empty() {

@@ -169,6 +169,7 @@ impl Run<'_> {
         if self.process.rules.subscriptions_keep_scopes_open && self.is_kept_open(scope, node)? {
             return Ok(());
         }
+
         self.complete_scope(scope)
     }
 

@@ -72,10 +72,7 @@ impl Run<'_> {
     /// What Flowable keeps of an event's payload: of a registry event only what is mapped.
     pub(crate) fn map_payload(&mut self, token: TokenId, trigger: &Trigger, payload: Vars) -> Step<Vars> {
         match trigger {
-            Trigger::Event(event) => {
-                let payload = self.host.surroundings.payload(&event.key, &payload)?;
-                self.pass_from(token, &event.parameters, payload)
-            }
+            Trigger::Event(event) => self.pass_from(token, &event.parameters, payload),
             Trigger::Message { parameters, .. } | Trigger::Signal { parameters, .. } if !parameters.is_empty() => {
                 self.pass_from(token, parameters, payload)
             }

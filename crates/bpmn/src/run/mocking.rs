@@ -38,7 +38,7 @@ impl<'r> Run<'r> {
     fn consult(&mut self, token: TokenId, given: &Vars) -> Step<Option<TurnId>> {
         let binding = self.binding(token)?;
         self.host.ask(&binding, || {
-            let mut vars = self.state.visible(token);
+            let mut vars = self.state.shown(token);
             vars.merge(given);
             vars
         })

@@ -103,12 +103,17 @@ impl<'r> Run<'r> {
         if self.process.has_inclusive_join && self.process.rules.revisits_inclusive_joins {
             self.revisit_inclusive_joins()?;
         }
+        if self.process.has_overviews {
+            self.update_all_overviews()?;
+        }
         Ok(())
     }
 
     /// Whether [`rest`](Self::rest) may find something to do.
     pub fn is_restless(process: &Process) -> bool {
-        process.watches_variables || process.has_inclusive_join && process.rules.revisits_inclusive_joins
+        process.watches_variables
+            || process.has_overviews
+            || process.has_inclusive_join && process.rules.revisits_inclusive_joins
     }
 
     #[inline]

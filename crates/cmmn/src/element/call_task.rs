@@ -18,7 +18,7 @@ impl Run<'_> {
             return Err(item.binding.missing(&format!("the {kind} `{key}`, which `{}` calls,", item.id)));
         };
         let business_key = match &call.business_key {
-            Some(key) => key.text(&mut self.seen(id))?,
+            Some(key) => key.passed_text(&mut self.seen(id))?,
             None => self.ledger.business_key.clone().filter(|_| call.inherits_business_key),
         };
         let node = self.case.node_id(self.at(id).item);

@@ -1,12 +1,11 @@
 //! Flowable's event listeners: for users, timers, signals, variables and registry events.
 
 use crate::life_cycle::{Phase, Transition};
-use crate::model::{EventListener, RegistryEvent, Trigger};
+use crate::model::{EventListener, Trigger};
 use crate::run::Run;
 use crate::state::Id;
 use runthrough_core::Vars;
-use runthrough_runtime::{Placement, Step, WaitKind, exception};
-use std::sync::Arc;
+use runthrough_runtime::{Placement, RegistryEvent, Step, WaitKind};
 
 fn is_subscription(kind: &WaitKind) -> bool {
     matches!(kind, WaitKind::Timer { .. } | WaitKind::Signal { .. } | WaitKind::Event(..) | WaitKind::Condition)
@@ -31,16 +30,7 @@ impl Run<'_> {
             Trigger::Signal(name) if is_created => {
                 WaitKind::Signal { name: name.text(&mut self.seen(id))?.unwrap_or_default(), is_private: false }
             }
-            Trigger::Event(event) if is_created => {
-                let Some(key) = event.key.text(&mut self.seen(id))? else {
-                    return exception(format!("Could not resolve key from expression: {}", event.key.source));
-                };
-                let mut wanted = Vars::new();
-                for (name, value) in &event.correlation {
-                    wanted.insert(name.clone(), value.evaluate(&mut self.seen(id))?);
-                }
-                WaitKind::Event(key, Arc::new(wanted))
-            }
+            Trigger::Event(event) if is_created => event.subscription(&mut self.seen(id))?,
             _ => return Ok(()),
         };
         self.open_wait(id, kind);

@@ -2,11 +2,11 @@
 //! end leaves the array of them.
 
 use crate::life_cycle::Phase;
-use crate::model::{Aggregation, Member};
+
 use crate::run::Run;
 use crate::state::{Gathered, Id};
-use runthrough_core::{Name, Value, Vars};
-use runthrough_runtime::{Placement, Step};
+use runthrough_core::{Name, Value};
+use runthrough_runtime::{Aggregation, Placement, Step};
 
 fn array(mut gathered: Vec<Gathered>) -> Value {
     gathered.sort_by_key(|it| it.counter);
@@ -20,19 +20,8 @@ impl<'r> Run<'r> {
     }
 
     fn share(&mut self, id: Id, target: Name, aggregation: &Aggregation) -> Step<Gathered> {
-        let mut members = Vars::new();
-        for (name, source) in &aggregation.members {
-            let value = match source {
-                Member::Variable(name) => self.state.variable(id, name).cloned(),
-                Member::Expression(expression) => Some(expression.evaluate(&mut self.seen(id))?),
-            };
-            let value = value.map(|value| match value {
-                Value::Date(time) => time.to_string().into(),
-                other => other.plain().clone(),
-            });
-            members.extend(name.text(&mut self.seen(id))?.zip(value));
-        }
-        Ok(Gathered { target, counter: self.counter(id), value: members.into() })
+        let value = aggregation.share(&self.state.visible(id), &mut self.seen(id))?;
+        Ok(Gathered { target, counter: self.counter(id), value })
     }
 
     /// An instance has completed.

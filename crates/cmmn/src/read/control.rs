@@ -1,9 +1,9 @@
 //! An item's rules: manual activation, required, repetition, and what its stage waits for.
 
 use super::Reader;
-use crate::model::{Aggregation, Collection, Control, Ignored, Member, Repetition};
+use crate::model::{Collection, Control, Ignored, Repetition};
 use runthrough_core::Name;
-use runthrough_runtime::{Expr, attribute, is_set};
+use runthrough_runtime::{Aggregation, Expr, attribute};
 use runthrough_source::xml::{self, Node as Xml};
 
 const PARENT_COMPLETION: [(&str, Ignored); 5] = [
@@ -37,8 +37,7 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
     }
 
     fn repetition(&mut self, rule: Xml<'_, '_>) -> Repetition {
-        let aggregations = self.reading.extensions(rule, "variableAggregation");
-        let aggregations: Vec<_> = aggregations.into_iter().map(|it| self.aggregation(it)).collect();
+        let aggregations = Aggregation::read_all(self.reading, rule);
         let counter = self.reading.attribute(rule, "counterVariable").unwrap_or("repetitionCounter");
         let counts = !aggregations.is_empty() || !self.reading.flag(rule, "ignoreCounterVariable");
         let declarations = self.text().matches(&format!("counterVariable=\"{counter}\"")).count();
@@ -73,30 +72,5 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
         source.source = text.into();
         let name = |name| self.reading.attribute(rule, name).map(Name::from);
         Some(Collection { source, element: name("elementVariable"), index: name("elementIndexVariable") })
-    }
-
-    fn aggregation(&mut self, xml: Xml<'_, '_>) -> Aggregation {
-        let target = match attribute(xml, "class").or(attribute(xml, "delegateExpression")) {
-            Some(code) => {
-                let problem = format!("the variable aggregator `{code}` is Java code");
-                self.reading.unsupported(xml, problem, "run this scenario on a live engine")
-            }
-            None => self.target(xml).unwrap_or_else(|| Expr::constant("")),
-        };
-        let members = xml::children(xml, "variable").filter_map(|member| {
-            let variable = attribute(member, "source");
-            let source = match variable {
-                Some(name) => Member::Variable(name.into()),
-                None => Member::Expression(self.reading.plain_expression(member, "sourceExpression")?),
-            };
-            Some((self.target(member).or(variable.map(Expr::constant))?, source))
-        });
-        let (is_transient, has_overview) =
-            (is_set(xml, "storeAsTransientVariable"), is_set(xml, "createOverviewVariable"));
-        Aggregation { target, is_transient, has_overview: has_overview && !is_transient, members: members.collect() }
-    }
-
-    fn target(&mut self, xml: Xml<'_, '_>) -> Option<Expr> {
-        self.reading.plain_expression(xml, "targetExpression").or_else(|| attribute(xml, "target").map(Expr::constant))
     }
 }

@@ -1,9 +1,9 @@
 //! Event listeners, which are plan items, and the listeners that are code.
 
 use super::Reader;
-use crate::model::{Element, EventListener, LifeCycleListener, RegistryEvent, Trigger};
+use crate::model::{Element, EventListener, LifeCycleListener, Trigger};
 use runthrough_core::Name;
-use runthrough_runtime::{Expr, Listener, Parameter, Timer, TimerKind, attribute, content};
+use runthrough_runtime::{Expr, Listener, RegistryEvent, Timer, TimerKind, attribute, content};
 use runthrough_source::xml::{self, Node as Xml};
 
 impl Reader<'_, '_, '_> {
@@ -44,7 +44,7 @@ impl Reader<'_, '_, '_> {
                 self.reading.warn(xml, "no step reactivates a case that has ended", "test reactivation on the engine");
                 Trigger::Reactivation
             }
-            _ => self.registry_event(xml).map_or(Trigger::Manual, Trigger::Event),
+            _ => RegistryEvent::read(self.reading, xml).map_or(Trigger::Manual, Trigger::Event),
         };
         // Flowable keeps the listener for reactivation unavailable while the case runs.
         let available = match trigger {
@@ -52,20 +52,6 @@ impl Reader<'_, '_, '_> {
             _ => self.reading.vendor_expression(xml, "availableCondition"),
         };
         Element::Listener(Box::new(EventListener { trigger, available }))
-    }
-
-    pub(super) fn registry_event(&mut self, xml: Xml<'_, '_>) -> Option<RegistryEvent> {
-        let key = self.reading.extension(xml, "eventType").and_then(content)?;
-        let correlation = self
-            .reading
-            .extensions(xml, "eventCorrelationParameter")
-            .into_iter()
-            .filter_map(|it| Some((attribute(it, "name")?.into(), self.reading.plain_expression(it, "value")?)));
-        Some(RegistryEvent {
-            correlation: correlation.collect(),
-            key: self.reading.expression(xml, &key),
-            parameters: Parameter::read_all(self.reading, xml, "eventOutParameter"),
-        })
     }
 
     /// A listener without an event hears them all.

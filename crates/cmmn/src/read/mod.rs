@@ -11,7 +11,7 @@ use crate::model::{Case, Element, Item, PLAN_MODEL, Sentry, Trigger};
 use crate::rules::{LifeCycle, Rules};
 use runthrough_core::limits::Limit;
 use runthrough_core::{CodeKind, Dialect, ModelId, Name, Outline};
-use runthrough_runtime::{Expr, Reading, attribute, content};
+use runthrough_runtime::{Expr, Reading, RegistryEvent, attribute, content};
 use runthrough_source::Diagnostic;
 use runthrough_source::xml::{self, Node as Xml};
 use rustc_hash::FxHashMap;
@@ -130,7 +130,7 @@ impl<'a, 'r, 'input> Reader<'a, 'r, 'input> {
             dialect,
             rules,
             initiator: reader.reading.attribute(xml, "initiatorVariableName").map(Name::from),
-            start_event: reader.registry_event(xml),
+            start_event: RegistryEvent::read(reader.reading, xml),
             watches_variables: has_nested_sentries || items.iter().any(hears_variables),
             reads_history: reader.text().contains("planItemInstances"),
             items,

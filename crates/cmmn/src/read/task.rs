@@ -41,9 +41,7 @@ impl Reader<'_, '_, '_> {
             let is_named = self.rules.names_items_at_creation;
             task.name = if is_named { None } else { self.reading.plain_expression(item, "name") };
         }
-        if self.rules.names_items_at_creation {
-            self.reading.vendor_expression(xml, "formKey").into_iter().for_each(|key| task.set_detail("formKey", key));
-        } else {
+        if !self.rules.names_items_at_creation {
             let description = self.reading.plain_expression(item, "description");
             let description = description.or_else(|| self.reading.plain_expression(xml, "description"));
             description.into_iter().for_each(|text| task.set_detail("description", text));

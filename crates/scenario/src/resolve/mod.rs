@@ -143,7 +143,7 @@ impl Resolver<'_> {
                 _ => None,
             }),
             Action::Event { key, opening } => self.receivers((key, "event"), opening, place, |it| match it {
-                Trigger::Event(key) => Some(Some(key)),
+                Trigger::Event(key) => Some((!key.contains('{')).then_some(key)),
                 _ => None,
             }),
             Action::Call { node, steps } => {

@@ -57,3 +57,45 @@ fn an_instance_can_begin_inside_a_sub_process() {
     process("start > a > inner > w; stop > stopped", &(sub("inner", "start2 > b > c", "") + &boundary("stop", "inner", true, MESSAGE)))
         .passes_on(CAMUNDA, "start: p, from: [c] \n expect: {waiting_at: [c], visited: {a: 0, b: 0}} \n message: hello \n expect: {waiting_at: [stopped]}");
 }
+
+#[test]
+fn flowable_passes_all_variables_in_but_none_out() {
+    calling("", "<x:in variables='all'/><x:out variables='all'/>").passes_on(
+        FLOWABLE,
+        "start: p, with: {n: 2}
+         call: call, steps: [{expect: {vars: {n: 2}}}, {complete: a, with: {k: 3}}]
+         expect: {waiting_at: [w], vars: {k: {$exists: false}}}",
+    );
+}
+
+#[test]
+fn a_transient_out_parameter_of_a_call_lasts() {
+    calling("", "<x:out source='k' target='k' transient='true'/>")
+        .passes_on(FLOWABLE, "start: p \n complete: a, with: {k: 3} \n expect: {vars: {k: 3}}");
+}
+
+#[test]
+fn of_two_sources_camunda_takes_the_variable_and_flowable_the_expression() {
+    let steps = |m| format!("start: p, with: {{n: 1}} \n call: call, steps: [{{expect: {{vars: {{m: {m}}}}}}}]");
+    calling("", "<x:in source='n' sourceExpression='${2}' target='m'/>")
+        .passes_on(CAMUNDA, &steps(1))
+        .passes_on(FLOWABLE, &steps(2));
+}
+
+#[test]
+fn flowable_fails_on_a_null_business_key_and_on_a_name_that_the_callee_cannot_compute() {
+    calling("x:businessKey='${n}'", "").passes_on(FLOWABLE, "start: p, with: {n: null}, rejected: true");
+    let name = "x:processInstanceName='Order ${n}'";
+    calling(name, "").passes_on(FLOWABLE, "start: p, with: {n: 1}, rejected: true");
+    calling(name, "<x:in source='n' target='n'/>").passes_on(FLOWABLE, "start: p, with: {n: 1} \n complete: a");
+}
+
+#[test]
+fn flowable_computes_no_part_of_a_callees_key() {
+    process("start > call", "<callActivity id='call' calledElement='q${n}'/>")
+        .calling("q1", "start2 > a", "")
+        .passes_on(CAMUNDA, "start: p, with: {n: 1} \n complete: a")
+        .run(FLOWABLE, "start: p, with: {n: 1}")
+        .exits(1)
+        .says("the process `q${n}`");
+}

@@ -112,3 +112,30 @@ fn a_connector_makes_variables_or_an_error_of_its_response() {
         .passes_on(ZEEBE, "start: p \n expect: {waiting_at: [w], vars: {name: ann, body: {$exists: false}}}");
     model.given("mocks: {get: {output: {status: 404}}}").passes_on(ZEEBE, "start: p \n expect: {waiting_at: [mend]}");
 }
+
+#[test]
+fn a_boundary_events_key_does_not_see_the_inputs_of_its_activity() {
+    let subscription = extend("<x:subscription correlationKey='=order'/>");
+    let task = job("s", "<x:ioMapping><x:input source='=\"inner\"' target='order'/></x:ioMapping>", "");
+    process(
+        "start > s; stop > w",
+        &(task + &boundary("stop", "s", true, "<messageEventDefinition messageRef='paid'/>")),
+    )
+    .declaring(&format!("<message id='paid' name='paid'>{subscription}</message>"))
+    .passes_on(ZEEBE, "start: p, with: {order: A} \n message: paid, correlation_key: A \n expect: {waiting_at: [w]}");
+}
+
+#[test]
+fn an_interrupted_scope_starts_no_second_event_sub_process() {
+    let failing = event_sub("first", true, SIGNAL, "end_badly", &throw("end_badly", ERROR));
+    process("start > t", &(failing + &event_sub("second", true, ERROR, "mend", "")))
+        .passes_on(ZEEBE, "start: p \n signal: alarm \n expect: {incident: was not caught}");
+}
+
+#[test]
+fn an_ad_hoc_sub_process_that_a_worker_drives_needs_a_mock() {
+    let content = extend("<x:taskDefinition type='agent'/>") + "<task id='a'/>";
+    let model = process("start > free > w", &format!("<adHocSubProcess id='free'>{content}</adHocSubProcess>"));
+    model.run(ZEEBE, "start: p").exits(1).says("mock the sub-process");
+    model.given("mocks: {free: skip}").passes_on(ZEEBE, "start: p \n expect: {waiting_at: [w]}");
+}

@@ -103,3 +103,28 @@ fn a_person_can_escalate_a_task_in_camunda() {
     process("start > t; told > help", &boundary("told", "t", false, ESCALATION))
         .passes_on(CAMUNDA, "start: p \n throw: t, escalation: LATE \n expect: {waiting_at: [t, help]}");
 }
+
+#[test]
+fn flowable_maps_the_exception_that_a_failure_names_and_none_of_a_script() {
+    let maps =
+        extend("<x:mapException errorCode='OTHER'/><x:mapException errorCode='BROKEN'>com.acme.Gone</x:mapException>");
+    let model = |task: String| process("start > s > w; caught > mend", &(task + &boundary("caught", "s", true, ERROR)));
+    model(format!("<serviceTask id='s' x:class='A'>{maps}</serviceTask>"))
+        .given("mocks: {A: {fail: 'com.acme.Gone: no such order'}}")
+        .run(FLOWABLE, "start: p \n expect: {waiting_at: [mend]}")
+        .exits(0);
+    let any = extend("<x:mapException errorCode='BROKEN'/>");
+    model(format!("<serviceTask id='s' x:expression='${{missing}}'>{any}</serviceTask>"))
+        .passes_on(FLOWABLE, "start: p \n expect: {waiting_at: [mend]}");
+    model(format!("<scriptTask id='s' scriptFormat='juel'>{any}<script>${{missing}}</script></scriptTask>"))
+        .passes_on(FLOWABLE, "start: p, rejected: true");
+}
+
+#[test]
+fn flowable_takes_an_errors_id_for_its_code() {
+    let task = "<serviceTask id='s' x:class='A'/>".to_owned();
+    process("start > s > w; caught > mend", &(task + &boundary("caught", "s", true, ERROR)))
+        .given("mocks: {A: {throw: broken}}")
+        .passes_on(FLOWABLE, "start: p \n expect: {waiting_at: [mend]}")
+        .passes_on(CAMUNDA, "start: p \n expect: {ended: true}");
+}

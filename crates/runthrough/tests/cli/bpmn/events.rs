@@ -148,3 +148,67 @@ fn a_registry_event_finds_its_instance_and_gives_only_what_is_mapped() {
         .exits(1)
         .says("did you mean `order`?");
 }
+
+#[test]
+fn flowable_runs_no_start_listener_of_an_event_sub_process_and_an_end_listener_only_if_it_interrupts() {
+    let listeners = extend(&(listener("start", &log("s")) + &listener("end", &log("e"))));
+    let model = |interrupting| {
+        let aside = event_sub("aside", interrupting, MESSAGE, "a", "").replacen('>', &format!(">{listeners}"), 1);
+        process("start > inner > w", &sub("inner", "start2 > t", &aside))
+    };
+    let steps = |log| {
+        format!("start: p, with: {{log: ''}} \n message: hello \n complete: a \n expect: {{vars: {{log: '{log}'}}}}")
+    };
+    model(true).passes_on(CAMUNDA, &steps("se")).passes_on(FLOWABLE, &steps("e"));
+    model(false).passes_on(CAMUNDA, &steps("se")).passes_on(FLOWABLE, &steps(""));
+}
+
+#[test]
+fn flowable_never_ends_after_an_event_sub_process_without_an_id_has_outlasted_the_main_flow() {
+    process("start > t > end", &event_sub("aside", false, MESSAGE, "a", "").replace(" id='aside'", ""))
+        .passes_on(FLOWABLE, "start: p \n message: hello \n complete: t \n complete: a \n expect: {ended: false}");
+}
+
+#[test]
+fn a_boundary_event_on_an_event_based_gateway_is_none_of_its_events() {
+    let events = catch("c", SIGNAL) + &boundary("stop", "g", true, MESSAGE);
+    process("start > g > c; stop > w", &format!("<eventBasedGateway id='g'/>{events}"))
+        .passes_on(CAMUNDA, "start: p \n message: hello \n expect: {waiting_at: [w]}");
+}
+
+#[test]
+fn the_key_of_a_registry_event_may_be_computed() {
+    process("start > payment > w", &catch("payment", &extend("<x:eventType>${kind}</x:eventType>")))
+        .run(FLOWABLE, "start: p, with: {kind: paid} \n event: paid \n expect: {waiting_at: [w]}")
+        .exits(0);
+}
+
+#[test]
+fn an_event_starts_one_instance_for_each_unique_reference_and_none_without_its_subscription() {
+    let definition =
+        r#"{"key": "paid", "payload": [{"name": "order", "type": "string", "correlationParameter": true}]}"#;
+    let run = |configuration: &str, times: u32| {
+        let tag = "x:startEventCorrelationConfiguration";
+        let start = extend(&format!("<x:eventType>paid</x:eventType><{tag}>{configuration}</{tag}>"));
+        let events = ["A", "A", "B"].map(|order| format!("event: paid, with: {{order: {order}}} \n")).concat();
+        process("start > t", "")
+            .calling(
+                "q",
+                "start2 > s > a",
+                &format!("<startEvent id='start2'>{start}</startEvent><serviceTask id='s' x:class='A'/>"),
+            )
+            .with_file("paid.event", definition)
+            .given("mocks: {A: skip}")
+            .run(FLOWABLE, &format!("start: p \n {events} expect: {{called: {{A: {{times: {times}}}}}}}"))
+    };
+    run("", 3).exits(0);
+    run("storeAsUniqueReferenceId", 2).exits(0);
+    run("manualSubscription", 0).exits(0);
+}
+
+#[test]
+fn a_flow_into_an_event_sub_process_begins_at_its_start_event() {
+    process("start > t > aside", &event_sub("aside", true, MESSAGE, "a", ""))
+        .run(FLOWABLE, "start: p \n complete: t \n expect: {waiting_at: [a]}")
+        .exits(0);
+}

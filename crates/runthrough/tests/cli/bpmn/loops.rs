@@ -88,3 +88,29 @@ fn flowable_can_terminate_the_loop_of_a_caller() {
         )
         .passes_on(FLOWABLE, "start: p \n complete: a \n expect: {waiting_at: [w]}");
 }
+
+fn gathering(attributes: &str) -> Sketch {
+    let members = "<x:variable source='who'/><x:variable source='unset'/>";
+    voting(
+        false,
+        &extend(&format!("<x:variableAggregation target='votes' {attributes}>{members}</x:variableAggregation>")),
+    )
+}
+
+#[test]
+fn an_overview_shows_the_active_instances_too() {
+    gathering("createOverviewVariable='true'").passes_on(
+        FLOWABLE,
+        "start: p, with: {people: [ann, bo]}
+         complete: vote, where: {who: bo}
+         expect: {vars: {votes: [{who: ann, unset: {$exists: false}}, {who: bo}]}}",
+    );
+}
+
+#[test]
+fn a_transient_aggregation_ends_with_its_transaction() {
+    gathering("storeAsTransientVariable='true'").passes_on(
+        FLOWABLE,
+        "start: p, with: {people: [ann]} \n complete: vote \n expect: {waiting_at: [w], vars: {votes: {$exists: false}}}",
+    );
+}

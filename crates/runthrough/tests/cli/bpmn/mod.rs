@@ -6,6 +6,7 @@ mod compensation;
 mod differences;
 mod errors;
 mod events;
+mod forms;
 mod gateways;
 mod limits;
 mod loops;

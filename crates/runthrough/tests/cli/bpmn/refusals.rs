@@ -47,3 +47,76 @@ fn a_drawing_that_is_not_executable_is_no_error() {
     sandbox.write("p.bpmn", sandbox.read("p.bpmn").replace("isExecutable='true'", "isExecutable='false'"));
     sandbox.run(&["check"]).exits(0).says("not executable");
 }
+
+#[test]
+fn a_timer_that_cannot_start_its_process_is_refused() {
+    let model = process("start > t", &format!("<startEvent id='start'>{}</startEvent>", timer("Date", "soon")));
+    refused(CAMUNDA, &model, "`soon` does not parse");
+    refused(FLOWABLE, &model, "`soon` does not parse");
+}
+
+#[test]
+fn camunda_7_has_refusals_of_its_own() {
+    let delegate = |field| format!("<serviceTask id='s' x:class='A'>{}</serviceTask>", extend(field));
+    let rule = "<businessRuleTask id='s' x:decisionRef='d' x:decisionRefBinding='version'/>";
+    let link = "<linkEventDefinition name='on'/>";
+    let loose = "<diagram:BPMNDiagram xmlns:diagram='http://www.omg.org/spec/BPMN/20100524/DI'>\
+        <diagram:BPMNPlane bpmnElement='p'><diagram:BPMNShape bpmnElement='gone'/></diagram:BPMNPlane></diagram:BPMNDiagram>";
+    let undone = sub("s", "start2 > a", &event_sub("inside", true, COMPENSATE, "b", ""))
+        + &boundary("undo", "s", true, COMPENSATE)
+        + "<task id='h' isForCompensation='true'/>\n<association sourceRef='undo' targetRef='h'/>";
+    for (model, words) in [
+        (process("start > s", &delegate("<x:field name='to'/>")), "its field `to` has no value"),
+        (
+            process("start > s", &delegate("<x:field name='to' stringValue='a'><x:string>b</x:string></x:field>")),
+            "two values",
+        ),
+        (process("start > s", rule), "decisionRefVersion"),
+        (process("start > s", "<serviceTask id='s' x:decisionRef='d'/>"), "no implementation"),
+        (process("start > s", &throw("s", "<messageEventDefinition x:class=''/>")), "no implementation"),
+        (process("start > t", "\n<association sourceRef='t' targetRef='gone'/>"), "its targetRef `gone` is no element"),
+        (process("start > t", "").declaring(loose), "its bpmnElement `gone` is no element"),
+        (process("start > t", "").declaring("<import importType='a' location='b' namespace='c'/>"), "cannot import"),
+        (
+            process("start > s; to > w", &(sub("s", "start2 > from", &throw("from", link)) + &catch("to", link))),
+            "in its scope",
+        ),
+        (process("start > s", &undone), "both catch compensation"),
+    ] {
+        refused(CAMUNDA, &model, words);
+    }
+}
+
+#[test]
+fn flowable_has_refusals_of_its_own() {
+    let typed = |kind, content| format!("<serviceTask id='s' x:type='{kind}'>{}</serviceTask>", extend(content));
+    for (task, words) in [
+        ("<sendTask id='s' x:class='A'/>".to_owned(), "make it a service task"),
+        (typed("send-event", "<x:systemChannel/>"), "it names no event"),
+        (typed("dmn", "<x:field name='decisionTableReferenceKey' expression='${key}'/>"), "no `string` field"),
+        (typed("Camel", ""), "lower case"),
+        (typed("camel", "<x:mapException>A</x:mapException>"), "no errorCode"),
+    ] {
+        refused(FLOWABLE, &process("start > s", &task), words);
+    }
+    refused(FLOWABLE, &process("start > t", "").declaring("<message id='m' itemRef='gone'/>"), "no item `gone`");
+}
+
+#[test]
+fn camunda_8_has_refusals_of_its_own() {
+    let looping = |content: &str| {
+        format!("<task id='s'><multiInstanceLoopCharacteristics>{content}</multiInstanceLoopCharacteristics></task>")
+    };
+    let twice = "<task id='s'/>".to_owned() + &boundary("one", "s", true, ERROR) + &boundary("two", "s", true, ERROR);
+    for (elements, words) in [
+        (catch("s", MESSAGE), "no correlation key"),
+        (catch("s", &timer("Cycle", "R/PT1H")), "may have a cycle"),
+        ("<eventBasedGateway id='s'/>".to_owned(), "fewer than two"),
+        (format!("<scriptTask id='s'>{}</scriptTask>", extend("<x:script expression='=1'/>")), "no result variable"),
+        (looping("<loopCardinality>2</loopCardinality>"), "no collection"),
+        (looping(&extend("<x:loopCharacteristics inputCollection='=a' outputCollection='b'/>")), "both or neither"),
+        (twice, "the same error"),
+    ] {
+        refused(ZEEBE, &process("start > s", &elements), words);
+    }
+}

@@ -130,34 +130,6 @@ fn a_triggerable_task_waits_after_its_code_has_run() {
 }
 
 #[test]
-fn a_form_applies_its_defaults_types_and_constraints() {
-    let fields = "<x:formData><x:formField id='days' type='long'><x:validation><x:constraint name='required'/>\
-        <x:constraint name='max' config='30'/></x:validation></x:formField>\
-        <x:formField id='paid' type='boolean' defaultValue='true'/></x:formData>";
-    process("start > t > w", &format!("<userTask id='t'>{}</userTask>", extend(fields))).passes_on(
-        CAMUNDA,
-        "start: p
-         complete: t, form: {}, rejected: required
-         complete: t, form: {days: 31}, rejected: max
-         complete: t, form: {days: '3'}
-         expect: {vars: {days: 3, paid: true}}",
-    );
-}
-
-#[test]
-fn a_form_property_writes_the_variable_that_it_names() {
-    let properties = "<x:formProperty id='size' variable='shirt' type='enum' required='true'><x:value id='s'/><x:value id='m'/>\
-        </x:formProperty><x:formProperty id='count' type='long' default='2'/>";
-    process("start > t > w", &format!("<userTask id='t'>{}</userTask>", extend(properties))).passes_on(
-        FLOWABLE,
-        "start: p
-         complete: t, form: {size: xl}, rejected: true
-         complete: t, form: {size: m}
-         expect: {vars: {shirt: m, count: 2, size: {$exists: false}}}",
-    );
-}
-
-#[test]
 fn a_pause_sees_the_activity_and_a_later_failure_undoes_what_was_set_in_it() {
     let tasks = "<serviceTask id='s' x:expression='${10 / n}' x:resultVariable='r'/><serviceTask id='z' x:class='A'/>";
     let model = process("start > t > s > z > w", tasks);
@@ -213,4 +185,70 @@ fn a_bean_gives_the_value_of_a_parameter_whose_script_cannot_run() {
         .given("beans: {t.body: Hello}")
         .run(CAMUNDA, "start: p \n expect: {task: {id: t, vars: {body: Hello}}}")
         .exits(0);
+}
+
+#[test]
+fn flowable_skips_tasks_but_no_call_or_sub_process() {
+    let inner = sub("inner", "start2 > a", "").replace("id='inner'", "id='inner' x:skipExpression='${true}'");
+    process("start > t > inner > w", &format!("<userTask id='t' x:skipExpression='${{true}}'/>{inner}"))
+        .passes_on(FLOWABLE, "start: p, with: {_FLOWABLE_SKIP_EXPRESSION_ENABLED: true} \n expect: {waiting_at: [a]}")
+        .passes_on(FLOWABLE, "start: p, with: {_FLOWABLE_SKIP_EXPRESSION_ENABLED: 'true'}, rejected: true");
+}
+
+#[test]
+fn only_flowable_makes_a_tasks_name_of_a_number_and_neither_a_priority_of_a_fraction() {
+    process("start > t", "<userTask id='t' name='${n}'/>")
+        .passes_on(CAMUNDA, "start: p, with: {n: 1}, rejected: true")
+        .passes_on(FLOWABLE, "start: p, with: {n: 1} \n expect: {task: {id: t, name: '1'}}");
+    process("start > t", "<userTask id='t' x:priority='${n}'/>").passes("start: p, with: {n: '1.5'}, rejected: true");
+}
+
+#[test]
+fn flowable_computes_a_form_key() {
+    let listener = extend("<x:taskListener event='create' expression='${task.setVariable(\"key\", task.formKey)}'/>");
+    process("start > t", &format!("<userTask id='t' x:formKey='form-${{n}}'>{listener}</userTask>"))
+        .passes_on(FLOWABLE, "start: p, with: {n: 1} \n expect: {vars: {key: form-1}}");
+}
+
+#[test]
+fn a_business_calendar_of_a_task_stops_the_scenario() {
+    process("start > t", "<userTask id='t' x:dueDate='P1D' x:businessCalendarName='office'/>")
+        .run(FLOWABLE, "start: p")
+        .exits(1)
+        .says("the business calendar `office`");
+}
+
+#[test]
+fn a_worker_gets_its_in_parameters_and_the_process_does_not() {
+    let input = extend("<x:externalWorkerInParameter sourceExpression='${n + 1}' target='next'/>");
+    process(
+        "start > work > w",
+        &format!("<serviceTask id='work' x:type='external-worker' x:topic='a'>{input}</serviceTask>"),
+    )
+    .given("mocks: {a: skip}")
+    .run(FLOWABLE, "start: p, with: {n: 1} \n expect: {called: {a: {with: {next: 2}}}, vars: {next: {$exists: false}}}")
+    .exits(0);
+}
+
+#[test]
+fn a_listener_for_a_rollback_does_not_hear_of_a_commit() {
+    let listener = extend("<x:executionListener event='start' class='Undo' onTransaction='rolled-back'/>");
+    process("start > t", &format!("<userTask id='t'>{listener}</userTask>"))
+        .given("mocks: {Undo: skip}")
+        .run(FLOWABLE, "start: p \n expect: {called: {Undo: {times: 0}}}")
+        .exits(0);
+}
+
+#[test]
+fn the_placeholder_of_a_data_association_makes_no_scope_of_a_service_task() {
+    let task = "<serviceTask id='s' x:expression='${execution.setVariableLocal(\"n\", 1)}'><property id='q' name='q'/></serviceTask>";
+    process("start > s > w", task).passes_on(CAMUNDA, "start: p \n expect: {vars: {n: 1}}");
+}
+
+#[test]
+fn a_task_type_of_flowables_commercial_products_is_code_to_mock() {
+    let model = process("start > s > w", "<serviceTask id='s' x:type='agent' x:delegateExpression='${agentTask}'/>");
+    model.sandbox(FLOWABLE).run(&["check"]).exits(0).says("open-source Flowable 7.2 refuses");
+    model.run(FLOWABLE, "start: p").exits(1).says("the work of the agent task");
+    model.given("mocks: {s: skip}").run(FLOWABLE, "start: p \n expect: {waiting_at: [w]}").exits(0);
 }
