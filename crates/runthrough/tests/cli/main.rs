@@ -5,6 +5,7 @@ mod bpmn;
 mod cases;
 mod checking;
 mod choreographies;
+mod damaged_models;
 mod decisions;
 mod examples;
 mod expectations;
