@@ -2,6 +2,7 @@
 
 use crate::act::{Act, Deed, reference};
 use crate::defects::{DefectKind, Sighting, Symptom};
+use crate::moves::MOST_SETTINGS;
 use crate::shape::Item;
 use crate::stage::{Cast, Policy, Stage, Standing, Trail};
 use crate::survey::{Deadline, Keys, Survey};
@@ -71,6 +72,9 @@ pub(crate) fn run<'c>(explorer: &'c Explorer<'c>, model: ModelId, settings: &'c 
     if let Err(fault) = campaign.run(ledger) {
         campaign.bounds.insert(fault.to_string());
         campaign.hindrance = Some(fault.to_string());
+    }
+    if explorer.settings_to_try.get().is_some_and(|(_, are_all)| !are_all) {
+        campaign.bounds.insert(format!("the ways to set a condition's variables; {MOST_SETTINGS} were tried"));
     }
     let outline = &explorer.catalog[model];
     ledger.exploration.searches.push(Search {
@@ -173,7 +177,7 @@ impl Campaign<'_> {
         }
         self.write(&mut survey, is_first, ledger);
         let missed = self.missed(ledger);
-        if policy == Policy::Steady || !missed.is_clear() {
+        if policy == Policy::Steady || !missed.is_clear() || self.has_trap {
             self.bounds.extend(survey.bounds.iter().cloned());
         }
         for (at, obstacle) in survey.obstacles.iter().filter(|(_, it)| it.fault == Some(FaultKind::Unsupported)) {

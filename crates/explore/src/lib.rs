@@ -53,7 +53,7 @@ pub struct Explorer<'a> {
     users: Users,
     has_catchers: bool,
     cast: OnceCell<Cast>,
-    settings_to_try: OnceCell<Vec<Vars>>,
+    settings_to_try: OnceCell<(Vec<Vars>, bool)>,
 }
 
 #[derive(Clone, Copy)]

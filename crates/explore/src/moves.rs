@@ -8,7 +8,7 @@ use runthrough_core::{Action, ModelKind, NodeId, NodeKind, Offer, OfferKind, Per
 use std::sync::Arc;
 
 /// How many ways of setting a condition's variables are tried.
-const MOST_SETTINGS: usize = 64;
+pub(crate) const MOST_SETTINGS: usize = 64;
 
 pub(crate) struct Move {
     pub act: Act,
@@ -48,7 +48,7 @@ impl<'a> Stage<'a> {
             let wait = due.map(|millis| Act::new(Deed::Wait(Period::millis(millis)), None));
             moves.extend(wait.map(|act| Move { act, token: None, is_guess: true }));
         }
-        let sets = self.explorer.settings_to_try.get_or_init(|| self.settings()).iter();
+        let sets = self.explorer.settings_to_try.get_or_init(|| self.settings()).0.iter();
         moves.extend(sets.map(|data| Move {
             act: Act { data: data.clone(), ..Act::new(Deed::Set, None) },
             token: None,
@@ -112,14 +112,14 @@ impl<'a> Stage<'a> {
         deeds
     }
 
-    /// The variables that might trigger a conditional event or a sentry.
-    fn settings(&self) -> Vec<Vars> {
+    /// The variables that might trigger a conditional event or a sentry, and whether these are all combinations.
+    fn settings(&self) -> (Vec<Vars>, bool) {
         let (catalog, clues, shape) = (self.explorer.catalog, &self.explorer.clues, &self.explorer.shape);
         let events = (0..shape.places.len() as Item)
             .map(|it| shape[it].id)
             .filter(|it| catalog[*it].trigger == Some(Trigger::Condition));
         let has_cases = catalog.models.iter().any(|outline| outline.kind == ModelKind::Case);
-        let mut all = Vec::new();
+        let (mut all, mut are_all) = (Vec::new(), true);
         for note in events.filter_map(|event| clues.note(event)).chain(has_cases.then_some(&clues.anywhere)) {
             let mut read: Vec<_> = clues.variables().filter(|(_, it)| note.tests.contains(it.unknown)).collect();
             read.sort_by_key(|(name, _)| *name);
@@ -139,6 +139,7 @@ impl<'a> Stage<'a> {
                     vars
                 };
                 singly.extend(values.iter().map(|value| with(&Vars::new(), value)));
+                are_all &= together.len() * values.len() <= MOST_SETTINGS;
                 together = together
                     .iter()
                     .flat_map(|vars| values.iter().map(|it| with(vars, it)))
@@ -151,7 +152,7 @@ impl<'a> Stage<'a> {
                 }
             }
         }
-        all
+        (all, are_all)
     }
 
     /// Whether an act fires a timer although one that was set with it is due sooner.

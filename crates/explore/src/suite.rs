@@ -214,6 +214,18 @@ impl Explorer<'_> {
                     .chain(ahead.ones().filter(|_| ledger.touched.contains(item as usize)));
                 let obstacle =
                     near.filter_map(|node| ledger.obstacles.get_key_value(&Some(shape.places[node].id))).next();
+                // Other data than was tried might get further, and what lies behind has not been searched.
+                let is_unsolved = obstacle.is_some()
+                    || flow.is_some() && !ledger.touched.contains(item as usize) && !self.is_plain(source as usize);
+                let mut searches = exploration.searches.iter_mut();
+                if let Some(search) = searches.find(|it| (&it.key, &it.file) == (&outline.key, &outline.file))
+                    && is_unsolved
+                    && search.bounds.is_empty()
+                {
+                    search
+                        .bounds
+                        .push(format!("the values tried, of which none gets through {}", self.describe(item).0));
+                }
                 let reason = match (failure, obstacle.or(ledger.obstacles.get_key_value(&None))) {
                     (Some((_, failure)), _) => format!("its scenario did not pass: {failure}"),
                     (_, Some((at, reason))) => format!(

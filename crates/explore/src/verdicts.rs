@@ -36,9 +36,12 @@ impl Explorer<'_> {
     }
 
     /// Whether the candidates are sure to take every way that this node's conditions allow.
-    fn is_plain(&self, node: usize) -> bool {
-        let place = &self.shape.places[node];
-        self.clues.note(place.id).is_none_or(|note| !note.is_opaque && note.tests.is_disjoint(&self.clues.computed))
+    pub(crate) fn is_plain(&self, node: usize) -> bool {
+        let id = self.shape.places[node].id;
+        // A bean may set any variable, and its mock sets none.
+        let mut beans = self.catalog[id.model].code.iter().filter(|it| it.kind == CodeKind::Bean && it.needs_mock);
+        self.clues.note(id).is_none_or(|note| !note.is_opaque && note.tests.is_disjoint(&self.clues.computed))
+            && beans.all(|bean| bean.node.is_some_and(|index| index != id.index))
     }
 }
 

@@ -101,6 +101,10 @@ impl Project {
             .chain(&options.failures)
             .filter(|it| is_suite_file(it) || it.is_file())
             .try_for_each(|it| may_replace(it))?;
+        let whole = |file: &Option<PathBuf>| std::path::absolute(file.as_ref()?).ok();
+        if let Some(out) = options.out.as_deref().filter(|_| whole(&options.out) == whole(&options.failures)) {
+            return Err(Diagnostic::error(out, "--out and --failures name the same file").remedy("give each its own"));
+        }
         let paths: Vec<_> = found.models.iter().chain(&found.others).map(|path| tidy(path)).collect();
         let groups = self.groups(
             &paths,
@@ -111,6 +115,9 @@ impl Project {
             groups.into_iter().partition(|group| group.set.errors().next().is_none());
         explored.errors.extend(unusable.iter().filter_map(|group| group.set.errors().next().cloned()));
         let groups: Vec<_> = groups.into_iter().filter(|group| !subjects(group).is_empty()).collect();
+        if groups.is_empty() && !explored.errors.is_empty() {
+            return Ok(());
+        }
         if groups.is_empty() {
             let error = Diagnostic::error(self.paths.first().unwrap_or(&self.root), "no executable model was found");
             return Err(error.remedy("name a model, or a folder that holds files such as `order.bpmn`"));

@@ -160,8 +160,8 @@ impl Project {
             let reaching = gate.map_or(&bench.runs[..], |gate| bench.entering.get(gate).map_or(&[], Vec::as_slice));
             is_reached |= !reaching.is_empty();
             let runs = reaching.iter().chain(bench.opaque.iter().filter(|_| gate.is_some()));
-            if let Some(name) = bench.first_failure(&mutant, runs) {
-                return Fate::Killed(name);
+            if let Some(fate) = bench.downfall(&mutant, runs) {
+                return fate;
             }
             survived.push((bench, mutant));
         }
@@ -215,14 +215,15 @@ impl Bench<'_> {
         Ok(())
     }
 
-    fn first_failure<'r>(&self, mutant: &ModelSet, runs: impl Iterator<Item = &'r RunId>) -> Option<Name> {
+    /// `None` if the mutant gets through these runs.
+    fn downfall<'r>(&self, mutant: &ModelSet, runs: impl Iterator<Item = &'r RunId>) -> Option<Fate> {
         let mut retied = Vec::new();
         if !is_alike(self.set.catalog(), mutant.catalog()) {
             for (read, _) in &self.suites {
                 let mut suite = Suite::clone(read);
-                // A suite that names what is gone cannot run, and so notices.
+                // A suite that cannot run says nothing of what its scenarios would notice.
                 if !resolve(&mut suite, &Names::new(mutant.catalog(), &|_| true)).is_empty() {
-                    return Some(suite.name);
+                    return Some(Fate::Invalid);
                 }
                 retied.push(suite);
             }
@@ -232,7 +233,7 @@ impl Bench<'_> {
         let &(position, scenario, run) =
             runs.into_iter().find(|it| !passes(mutant, suite(it.0), (it.1, it.2), &mut record))?;
         let scenario = &suite(position).scenarios[scenario];
-        Some(scenario.name.filled(scenario.run(run).1))
+        Some(Fate::Killed(scenario.name.filled(scenario.run(run).1)))
     }
 
     fn remedy(&self, mutant: &ModelSet, options: &MutateOptions<'_>) -> Option<Scenario> {
@@ -241,7 +242,7 @@ impl Bench<'_> {
         let fails = |position: usize| match alike {
             true => !passes(mutant, suite, (position, 0), &mut Record::default()),
             false => read_text(&format!("{head}{}", samples[position].to_yaml()), mutant.catalog())
-                .map_or(true, |suite| !passes(mutant, &suite, (0, 0), &mut Record::default())),
+                .is_ok_and(|suite| !passes(mutant, &suite, (0, 0), &mut Record::default())),
         };
         let is_sound = |position: usize| passes(self.set, suite, (position, 0), &mut Record::default());
         (0..samples.len()).find(|position| fails(*position) && is_sound(*position)).map(|it| samples[it].clone())

@@ -1,6 +1,6 @@
 //! What a piece of code reads and writes, and how it uses that. This only guesses; the engine is the judge.
 
-use super::tokens::{Token, tokens};
+use super::tokens::{OPERATORS, Token, tokens};
 use super::unknown::DEEPEST;
 use super::{Clues, UnknownId};
 use Token::{Literal, Sign, Word};
@@ -26,6 +26,22 @@ fn orders(token: &Token<'_>) -> bool {
     matches!(token, Sign("<" | ">" | "<=" | ">=") | Word("lt" | "gt" | "le" | "ge" | "between"))
 }
 
+/// Whether the code here depends on something that no candidate steers, or that is not read as the engine reads it.
+fn is_obscure(code: &[Token<'_>]) -> bool {
+    match code {
+        [Word("execution"), Sign("."), Word("getVariable"), Sign("("), Literal(_), ..] => false,
+        // Such as `loopCounter`, the business key, or `empty`, which holds for several values.
+        [Word(word), ..] => is_keyword(word) && !OPERATORS.contains(word) && *word != "not",
+        [Sign("?"), ..] | [Sign("."), Literal(_), ..] => true,
+        [Literal(Value::Text(text)), ..] => text.contains('\\'),
+        // A number with an exponent or a suffix.
+        [Literal(_), Word(word), ..] if !is_keyword(word) => true,
+        // Beyond this, a number's neighbours are worked out inexactly.
+        [Literal(number), ..] => number.as_f64().is_some_and(|number| number.abs() >= 1e15),
+        _ => false,
+    }
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Scan {
     /// Every unknown on the paths that it follows.
@@ -42,13 +58,15 @@ pub(super) struct Scan {
     pub constants: Vec<Value>,
     /// It does more than compare variables with constants, so that their candidates may miss a way through it.
     pub is_opaque: bool,
+    /// The candidates may miss a way through it for one of its words or constants.
+    pub is_obscure: bool,
 }
 
 pub(super) fn scan(clues: &mut Clues, code: &str, is_script: bool) -> Scan {
     let tokens = tokens(code, &clues.phrases);
     let mut scanner = Scanner { clues, tokens, is_script, locals: FxHashMap::default(), scan: Scan::default() };
     scanner.run();
-    scanner.scan
+    Scan { is_obscure: (0..scanner.tokens.len()).any(|at| is_obscure(&scanner.tokens[at..])), ..scanner.scan }
 }
 
 struct Scanner<'c, 'a> {

@@ -61,7 +61,7 @@ impl Clues {
         scan.touched.iter().for_each(|unknown| note.reads.grow_and_insert(*unknown));
         if is_condition {
             classes.into_iter().for_each(|class| note.tests.grow_and_insert(class));
-            note.is_opaque |= scan.is_opaque;
+            note.is_opaque |= scan.is_opaque || scan.is_obscure;
             note.constants.extend(scan.constants.iter().cloned());
         }
     }

@@ -10,6 +10,9 @@ pub(super) enum Token<'a> {
     Sign(&'a str),
 }
 
+/// The words that stand between two values.
+pub(super) const OPERATORS: [&str; 9] = ["eq", "ne", "lt", "gt", "le", "ge", "and", "or", "between"];
+
 /// `phrases` are the names that have spaces in them, the longest first.
 pub(super) fn tokens<'a>(code: &'a str, phrases: &[String]) -> Vec<Token<'a>> {
     let is_letter = |it: char| it.is_alphanumeric() || it == '_';
@@ -25,8 +28,11 @@ pub(super) fn tokens<'a>(code: &'a str, phrases: &[String]) -> Vec<Token<'a>> {
             '0'..='9' => {
                 let digits = &rest[..until(&|it| !it.is_ascii_digit() && it != '.')];
                 let number = digits.split("..").next().unwrap_or(digits).trim_end_matches('.');
-                let negative = matches!(tokens.as_slice(), [.., Token::Sign(it), Token::Sign("-")] if *it != ")")
-                    || tokens == [Token::Sign("-")];
+                let negative = match tokens.as_slice() {
+                    [.., Token::Sign(it), Token::Sign("-")] => !matches!(*it, ")" | "]"),
+                    [.., Token::Word(it), Token::Sign("-")] => OPERATORS.contains(it),
+                    rest => rest == [Token::Sign("-")],
+                };
                 tokens.truncate(tokens.len() - usize::from(negative));
                 tokens.push(Token::Literal(plain_value(&format!("{}{number}", if negative { "-" } else { "" }))));
                 number.len()

@@ -192,7 +192,12 @@ impl Unknown {
             values.extend(dates.flat_map(|time| [time + DAY, time - DAY]).map(|time| (Time(time).into(), spans)));
         }
         if is_open && values.iter().any(|(value, _)| value.as_str().is_some()) {
-            values.push((Value::text("other"), false));
+            let is_named = |text: &String| {
+                values.iter().any(|(value, _)| value.as_str().is_some_and(|it| it.eq_ignore_ascii_case(text)))
+            };
+            let others = ["other".to_owned()].into_iter().chain((2_u32..).map(|number| format!("other-{number}")));
+            let other = others.into_iter().find(|text| !is_named(text));
+            values.push((other.unwrap_or_default().into(), false));
         }
         if self.uses.number && (self.constants.is_empty() || !self.borrowed.is_empty()) {
             let count = if self.uses.ordered { 3 } else { 1 };

@@ -19,7 +19,10 @@ pub(super) fn boundaries(code: &str, is_cell: bool) -> Vec<String> {
             quote = if quote == Some(letter) { None } else { quote.or(Some(letter)) };
             continue;
         }
-        let is_arrow = letter == '>' && before.ends_with(['-', '=']);
+        // A changed arrow or shift would not parse, and any scenario would notice that.
+        let is_arrow = letter == '>' && before.ends_with(['-', '=', '<', '>'])
+            || letter == '<' && before.ends_with('<')
+            || ["<<", ">>", "<=>", "<>"].iter().any(|sign| rest.starts_with(sign));
         let range = |text: &str| is_cell && text.contains("..") && !text.contains(',');
         let is_first = before.rsplit(',').next().is_some_and(|it| it.trim().is_empty())
             && range(rest.split(',').next().unwrap_or(""));
@@ -46,6 +49,10 @@ pub(super) fn negated(code: &str, language: Option<&str>) -> Option<String> {
     let inside = code.strip_prefix(['$', '#']).and_then(|it| it.strip_prefix('{')?.strip_suffix('}'));
     match (inside, code.strip_prefix('='), language) {
         (Some(inside), ..) => Some(format!("${{!({inside})}}")).filter(|_| !inside.contains("${")),
+        // Brackets around a comment or a statement would not parse.
+        _ if code.starts_with("return ") || code.contains("//") && !language.is_some_and(|it| it.contains("xpath")) => {
+            None
+        }
         (_, Some(feel), _) => Some(format!("=not({})", feel.trim())),
         _ if code.is_empty() || code.contains(['\n', ';']) => None,
         (.., Some("groovy" | "javascript" | "js" | "ecmascript")) => Some(format!("!({code})")),

@@ -9,6 +9,7 @@ use runthrough_source::xml::{self, Node};
 use std::ops::Range;
 
 pub(super) const NOBODY: &str = "someone-else";
+const NOWHERE: &str = "runthrough-nowhere";
 
 struct Mutator<'f> {
     text: &'f str,
@@ -58,6 +59,8 @@ impl Mutator<'_> {
     ) {
         let owner = owner(element);
         let gate = owner.and_then(|owner| match tag(owner) {
+            // A change may let a plan item start in a run in which it never did.
+            _ if owner.ancestors().any(|it| tag(it) == "case") => None,
             "sequenceFlow" => owner.attribute("sourceRef"),
             "boundaryEvent" => owner.attribute("attachedToRef"),
             "rule" => owner.attribute("id").filter(|_| kind == "change-output"),
@@ -160,10 +163,15 @@ impl Mutator<'_> {
         self.add("swap-gateway", gateway, change(tag(gateway), new), self.renamed(gateway, new));
     }
 
+    /// The event moves to a task that nothing leads to. If it were gone, a suite would fail merely for naming it.
     fn drop_boundary(&mut self, event: Node<'_, '_>) {
-        let siblings = event.parent_element().into_iter().flat_map(xml::elements);
-        let leaving = siblings.filter(|it| it.attribute("sourceRef") == event.attribute("id"));
-        let edits = [event].into_iter().chain(leaving).map(|it| (it.range(), String::new())).collect();
+        // A cancel event can stand on nothing but its transaction.
+        let host =
+            event.attribute_node("attachedToRef").filter(|_| xml::child(event, "cancelEventDefinition").is_none());
+        let Some(host) = host else { return };
+        let (namespace, end) = (event.tag_name().namespace().unwrap_or_default(), event.range().end);
+        let task = format!("<userTask xmlns=\"{namespace}\" id=\"{NOWHERE}\"/>");
+        let edits = vec![(host.range_value(), NOWHERE.to_owned()), (end..end, task)];
         self.add("drop-event", event, "the boundary event is dropped".into(), edits);
     }
 

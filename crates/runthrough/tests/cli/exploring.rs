@@ -257,3 +257,53 @@ fn a_bean_gives_one_answer_to_all_conditions_of_a_gateway() {
     let json = explored(&sketch, &[]);
     assert_eq!((found(&json, "defects").len(), found(&json, "doubts").len(), &json["scenarios"]), (0, 0, &2.into()));
 }
+
+fn choosing(condition: &str) -> Json {
+    let flows = format!("start > a > x > b ? ${{{condition}}} > end; x > end2");
+    explored(&process(&flows, "<exclusiveGateway id='x' default='x-end2'/>"), &[])
+}
+
+#[test]
+fn negative_bounds_and_the_text_other_are_covered() {
+    for condition in ["n lt -5 and n gt -7", "kind == 'other'", "kind != 'other' and kind != 'Other-2'"] {
+        assert_eq!(choosing(condition)["coverage"]["flows"]["covered"], 5, "{condition}");
+    }
+}
+
+#[test]
+fn a_flow_that_untried_values_could_take_is_no_defect_and_bounds_the_search() {
+    for condition in [
+        "n * n == 1369",
+        "execution.processBusinessKey == 'Z'",
+        "authenticatedUserId == 'boss'",
+        "n gt 1e3",
+        "n gt 9007199254740993",
+        "empty s and s != null",
+    ] {
+        let json = choosing(condition);
+        assert_eq!((found(&json, "defects").len(), &json["complete"]), (0, &false.into()), "{condition}");
+        assert!(json["models"][0]["bounds"][0].as_str().unwrap().contains("x-b"), "{json:#}");
+    }
+    assert_eq!(found(&choosing("execution.getVariable('n') gt 5 and n lt 3"), "defects"), ["unreachable b"]);
+}
+
+#[test]
+fn a_bean_may_change_a_variable_between_two_gateways() {
+    let elements = "<exclusiveGateway id='x' default='x-end2'/><exclusiveGateway id='y' default='y-end3'/>\
+        <serviceTask id='t' x:expression='${prices.reduce(execution)}'/>";
+    let flows = "start > x > t ? ${n gt 100} > y > b ? ${n lt 50} > end; x > end2; y > end3";
+    assert_eq!(found(&explored(&process(flows, elements), &[]), "defects"), [""; 0]);
+}
+
+#[test]
+fn a_condition_with_more_combinations_than_are_tried_bounds_the_search() {
+    let condition = "<conditionalEventDefinition><condition>${k or l or m or n or o or q or r}</condition></conditionalEventDefinition>";
+    let sketch = process("start > a > end; c > end2", &boundary("c", "a", true, condition));
+    sketch.sandbox(CAMUNDA).run(&["explore", "--time-limit", "1"]).says("the ways to set a condition's variables");
+}
+
+#[test]
+fn the_failures_do_not_replace_the_suite() {
+    let arguments = ["explore", "--out", "a.test.yaml", "--failures", "./a.test.yaml"];
+    deadlock().sandbox(CAMUNDA).run(&arguments).exits(2).says("the same file");
+}

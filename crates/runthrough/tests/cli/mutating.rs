@@ -1,5 +1,6 @@
 //! `mutate`: which changes a suite notices, and the scenarios that would notice the others.
 
+use crate::bpmn::sketch::*;
 use crate::support::{Sandbox, example};
 use serde_json::Value as Json;
 use std::collections::BTreeSet;
@@ -66,4 +67,41 @@ fn a_state_machine_is_mutated() {
         mutants(&json, "survived").iter().any(|it| it["kind"] == "move-boundary" && it["scenario"].is_string()),
         "{json:#}"
     );
+}
+
+fn fates(sandbox: &Sandbox, kind: &str) -> Vec<String> {
+    let json = sandbox.run(&["mutate", "--format", "json"]).exits(0).json();
+    let all = json["mutants"].as_array().unwrap().iter().filter(|it| it["kind"] == kind);
+    all.map(|it| it["status"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn naming_a_boundary_event_is_not_noticing_that_it_is_dropped() {
+    for (dialect, event) in [(CAMUNDA, MESSAGE), (FLOWABLE, MESSAGE), (CAMUNDA, ESCALATION), (CAMUNDA, ERROR)] {
+        let sketch = process("start > a > end; b > end2", &boundary("b", "a", true, event));
+        let sandbox = sketch.suite(dialect, "start: p \n complete: a \n expect: {visited: {b: 0}}");
+        assert_eq!(fates(&sandbox, "drop-event"), ["survived"]);
+    }
+    let sketch = process("start > a > end; b > end2", &boundary("b", "a", true, &timer("Duration", "PT1H")));
+    assert_eq!(fates(&sketch.suite(CAMUNDA, "start: p \n timer: b"), "drop-event"), ["killed"]);
+}
+
+#[test]
+fn a_script_is_not_changed_into_one_that_does_not_parse() {
+    let sketch = process("start > x > a ? return (n >> 1) == 2; x > b", "<exclusiveGateway id='x' default='x-b'/>");
+    let sandbox = sketch.suite(CAMUNDA, "start: p, with: {n: 4}");
+    let model = sandbox.read("p.bpmn").replace("<conditionExpression>", "<conditionExpression language='groovy'>");
+    sandbox.write("p.bpmn", model);
+    assert_eq!([fates(&sandbox, "negate-condition"), fates(&sandbox, "move-boundary")].concat(), [""; 0]);
+}
+
+#[test]
+fn a_plan_item_that_starts_too_soon_is_noticed_by_a_run_in_which_it_never_started() {
+    let case = "<definitions xmlns='http://www.omg.org/spec/CMMN/20151109/MODEL' targetNamespace='t'><case id='c'>\
+        <casePlanModel id='plan'><planItem id='first' definitionRef='a'/>\
+        <planItem id='second' definitionRef='b'><entryCriterion id='in' sentryRef='s'/></planItem>\
+        <sentry id='s'><planItemOnPart sourceRef='first'><standardEvent>complete</standardEvent></planItemOnPart></sentry>\
+        <humanTask id='a'/><humanTask id='b'/></casePlanModel></case></definitions>";
+    let suite = "scenarios: [{name: it, steps: [{start: c}, {expect: {waiting_at: [first]}}]}]";
+    assert_eq!(fates(&Sandbox::new().file("c.cmmn", case).file("c.test.yaml", suite), "drop-event"), ["killed"]);
 }
