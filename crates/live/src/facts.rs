@@ -1,5 +1,6 @@
 //! What the models' XML says beyond their outlines, where that matters for driving them.
 
+use crate::copy::{engine_call, juel};
 use regex::Regex;
 use runthrough_core::{Catalog, Dialect, ModelKind, Name, NodeKind, Outline, Period, Trigger};
 use runthrough_runtime::{Expr, Parameter, Reading, attribute, content, is_set};
@@ -27,6 +28,10 @@ pub struct ModelFacts {
     pub reads_user: bool,
     /// The text of all its scripts and tables.
     pub scripts: String,
+    /// The code of its expressions whose result is not used.
+    pub effects: Vec<String>,
+    /// The engine's own methods that it calls with a key or a name.
+    pub engine_calls: Vec<String>,
     /// A decision gives a list, and how many columns each row has.
     pub gives_list: bool,
     pub columns: usize,
@@ -51,6 +56,8 @@ pub struct NodeFacts {
     /// As the model spells it, for a worker's task.
     pub topic: Option<String>,
     pub is_triggerable: bool,
+    /// It sends an event of the registry, and waits for another.
+    pub awaits_answer: bool,
     /// Flowable's service task that starts a case.
     pub calls_case: bool,
     pub is_repeated: bool,
@@ -90,6 +97,13 @@ pub fn is_computed(text: &str) -> bool {
     text.contains("${") || text.contains("#{")
 }
 
+/// Whether this attribute is an expression whose result is not used.
+pub fn is_for_effect(element: Node<'_, '_>, attribute: &str) -> bool {
+    attribute == "expression"
+        && !element.has_tag_name("field")
+        && !element.attributes().any(|it| it.name().starts_with("resultVariable"))
+}
+
 /// The element that defines a model.
 pub fn element_of<'a, 'input>(root: Node<'a, 'input>, outline: &Outline) -> Option<Node<'a, 'input>> {
     xml::elements(root).find(|element| element.attribute("id") == Some(outline.key.as_str()))
@@ -100,8 +114,23 @@ pub fn holder<'a, 'input>(node: Node<'a, 'input>) -> Node<'a, 'input> {
     xml::child(node, "messageEventDefinition").unwrap_or(node)
 }
 
-pub fn read(catalog: &Catalog, files: &[SourceFile], dialect: Dialect) -> Vec<ModelFacts> {
+impl ModelFacts {
+    fn note_code(&mut self, code: &str, may_read_clock: bool) {
+        self.reads_clock |= may_read_clock && CLOCK.is_match(code);
+        self.reads_user |= code.contains("authenticatedUserId") || code.contains("currentUser");
+        self.engine_calls.extend(engine_call(code).map(str::to_owned));
+    }
+}
+
+pub fn read(catalog: &Catalog, files: &[SourceFile], scripts: &[SourceFile], dialect: Dialect) -> Vec<ModelFacts> {
     let mut all: Vec<_> = catalog.models.iter().map(of_outline).collect();
+    // Only all models together are asked about their code, so the first stands for the script files.
+    if let Some(first) = all.first_mut() {
+        for script in scripts {
+            first.note_code(&script.text, true);
+            first.scripts.extend([&script.text, "\n"]);
+        }
+    }
     for file in files {
         let Ok(document) = xml::parse(file) else { continue };
         for (outline, facts) in catalog.models.iter().zip(&mut all).filter(|(outline, _)| outline.file == file.path) {
@@ -134,9 +163,10 @@ fn read_model(reading: &mut Reading<'_>, model: Node<'_, '_>, outline: &Outline,
     for element in model.descendants().filter(Node::is_element) {
         let (tag, text) = (element.tag_name().name(), xml::text(element));
         let values = element.attributes().filter(|it| !matches!(it.name(), "dueDate" | "followUpDate" | "name"));
-        let mut code = values.map(|it| it.value()).chain([text.as_str()]).filter(|_| tag != "documentation");
-        facts.reads_clock |= !tag.starts_with("time") && code.clone().any(|code| CLOCK.is_match(code));
-        facts.reads_user |= code.any(|code| code.contains("authenticatedUserId") || code.contains("currentUser"));
+        let code = values.map(|it| it.value()).chain([text.as_str()]).filter(|_| tag != "documentation");
+        code.for_each(|code| facts.note_code(code, !tag.starts_with("time")));
+        let effects = element.attributes().filter(|it| is_for_effect(element, it.name()));
+        facts.effects.extend(effects.filter_map(|it| juel::code(it.value())).map(str::to_owned));
         facts.has_jobs |=
             element.attributes().any(|it| it.name().to_lowercase().contains("async") && it.value() != "false");
         facts.has_jobs |= matches!(tag, "timerEventDefinition" | "timerEventListener");
@@ -145,7 +175,7 @@ fn read_model(reading: &mut Reading<'_>, model: Node<'_, '_>, outline: &Outline,
         facts.has_jobs |= reading.dialect == Dialect::Flowable && tag == "multiInstanceLoopCharacteristics";
         facts.has_conditions |= tag == "conditionalEventDefinition";
         if matches!(tag, "script" | "text") || element.has_attribute("language") {
-            facts.scripts.push_str(&text);
+            facts.scripts.extend([&text, "\n"]);
         }
         let index = element.attribute("id").and_then(|id| facts.node_ids.get(id)).filter(|_| element != model);
         if let Some(&index) = index.filter(|_| outline.kind != ModelKind::Decision && tag != "planItem") {
@@ -198,6 +228,8 @@ fn read_node(reading: &mut Reading<'_>, element: Node<'_, '_>, node: &mut NodeFa
     node.topic =
         reading.attribute(holder(element), "topic").filter(|_| kind.starts_with("external")).map(str::to_owned);
     node.is_triggerable = reading.dialect == Dialect::Flowable && reading.flag(element, "triggerable");
+    node.awaits_answer = node.is_triggerable
+        && ["eventType", "triggerEventType"].iter().any(|it| reading.extension(element, it).is_some());
     node.calls_case = kind == "case";
     node.is_repeated = repetition.is_some();
     node.is_for_compensation = is_set(element, "isForCompensation");

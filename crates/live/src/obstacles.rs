@@ -16,6 +16,7 @@ impl Live {
         self.keeps_time(demands)?;
         stops.iter().try_for_each(|stop| self.can_pause(*stop, demands))?;
         self.has_calls_for(demands)?;
+        self.keeps_to_itself(mocks)?;
         let plan = self.plan(mocks, demands)?;
         for (key, _) in &demands.called {
             let is_cast = plan.casts.values().any(|cast| cast.keys.contains(key)) || plan.computed_topics.contains(key);
@@ -23,6 +24,16 @@ impl Live {
             bars(!is_counted, format!("a live engine cannot count the calls of `{key}`"))?;
         }
         Ok(plan)
+    }
+
+    /// On Flowable only the tenant sets a copy apart, and the engine's own methods know nothing of it.
+    fn keeps_to_itself(&self, mocks: &Mocks) -> Result<(), Obstacle> {
+        let is_mocked = |method: &&String| mocks.beans.keys().any(|key| key.ends_with(*method) && !self.is_real(key));
+        let mut calls = self.facts.iter().flat_map(|model| &model.engine_calls).filter(|method| !is_mocked(method));
+        match calls.next().filter(|_| self.is_temporary() && self.server.dialect() == Dialect::Flowable) {
+            Some(method) => Err(format!("the models call `{method}`, which on Flowable would reach others' processes")),
+            None => Ok(()),
+        }
     }
 
     fn is_in_case(&self, node: NodeId) -> bool {
@@ -116,6 +127,13 @@ impl Live {
             is_nested || is_deployed && !demands.entries.is_empty(),
             "Flowable cannot begin an instance at this activity",
         )?;
+        let is_unseen = |node: &&NodeId| {
+            let facts = self.node(**node);
+            facts.outgoing.is_empty() && (kind(node) == NodeKind::BoundaryEvent || facts.gateway.is_some())
+        };
+        if let Some(node) = demands.visited.iter().find(is_unseen) {
+            return Err(format!("Flowable does not tell whether {} occurred", self.catalog[*node].id));
+        }
         let is_unclear = |node: &&NodeId| {
             let facts = self.node(**node);
             !self.is_in_case(**node)

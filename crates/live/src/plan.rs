@@ -74,10 +74,21 @@ impl Live {
                 _ => plan.is_lively |= !self.is_mocked_listener(code, mocks, demands)? && code.needs_mock,
             }
         }
-        for (key, turns) in mocks.beans.iter().filter(|(key, _)| !self.is_real(key)) {
+        for (model, code) in codes().filter(|(_, code)| code.kind == CodeKind::Bean && code.needs_mock) {
+            let node = code.node.map(|index| NodeId { model, index });
+            if node.is_none_or(|node| !plan.casts.contains_key(&node) && !demands.skipped.contains(&node)) {
+                self.can_answer_unnamed(code, mocks, demands)?;
+            }
+        }
+        for (key, turns) in &mocks.beans {
             let bean = key.split('.').next().unwrap_or_default();
+            if self.is_real(key) || self.is_real(bean) {
+                continue;
+            }
             let is_plain = turns.len() == 1 && turns[0].args.is_none() && demands.called.iter().all(|it| it.0 != *key);
-            let is_scripted = self.facts.iter().any(|model| model.scripts.contains(bean));
+            // A script's own key, such as `FLOW_ID.condition`, stands for no call that could be replaced.
+            let names_script = key.contains('.') && codes().any(|(_, code)| code.keys == [key.clone()]);
+            let is_scripted = names_script || self.facts.iter().any(|model| model.scripts.contains(bean));
             match juel::value(&turns[0].result).filter(|_| is_plain && !is_scripted) {
                 Some(value) if self.is_temporary() => plan.beans.push((key.clone(), value)),
                 Some(_) => return Err(needs_copy(key)),
@@ -89,6 +100,29 @@ impl Live {
             }
         }
         Ok(plan)
+    }
+
+    /// `"*"` stands for a bean's call whose result is not used, so the real bean must not run in its place.
+    fn can_answer_unnamed(&self, code: &Code, mocks: &Mocks, demands: &Demands) -> Result<(), Obstacle> {
+        let mock =
+            self.mock_of(mocks, &code.keys, true).filter(|mock| Some(*mock) == mocks.tasks.get_index_of(Mocks::ANY));
+        let Some(mock) = mock.filter(|_| !code.keys.iter().any(|key| mocks.beans.contains_key(key))) else {
+            return Ok(());
+        };
+        let call = &code.keys[0];
+        let begins =
+            |code: &str| code.trim_start().strip_prefix(call.as_str()).is_some_and(|rest| rest.starts_with(['(', ' ']));
+        let in_script = self.facts.iter().any(|model| model.scripts.split(['\n', ';']).any(begins));
+        let in_expression = self.facts.iter().flat_map(|model| &model.effects).any(|code| begins(code));
+        let is_plain = self.is_temporary()
+            && juel::listener(mock, Mocks::ANY, &mocks.tasks[mock], "execution").is_some()
+            && demands.called.iter().all(|(key, _)| key != Mocks::ANY);
+        match in_script || in_expression && !is_plain {
+            true => {
+                Err(format!("this engine cannot let `*` answer `{call}`; `--real '{call}'` runs the real code instead"))
+            }
+            false => Ok(()),
+        }
     }
 
     fn is_mocked_listener(&self, code: &Code, mocks: &Mocks, demands: &Demands) -> Result<bool, Obstacle> {
@@ -134,6 +168,9 @@ impl Live {
         let way = match inline {
             _ if is_person || facts.topic.is_some() => Way::Answered,
             _ if !self.is_temporary() => return Err(needs_copy(key)),
+            _ if facts.awaits_answer && demands.sends_events && turns.iter().any(|it| it.reply == Reply::Wait) => {
+                return Err(format!("on a live engine no event can answer for the mock `{key}`"));
+            }
             _ if node.kind == NodeKind::Scope => {
                 return Err(format!("a live engine cannot mock the sub-process `{key}`"));
             }
@@ -146,6 +183,9 @@ impl Live {
                 ));
             }
             Some(way) => way,
+            None if facts.is_triggerable && !facts.awaits_answer => {
+                return Err(format!("a live engine can mock the triggerable task `{key}` only with one plain answer"));
+            }
             None if fails && facts.attempts.is_none() || demands.expects_refusal && turns[0].reply != Reply::Wait => {
                 return Err(format!(
                     "on a live engine the mock `{key}` answers in a transaction of its own, so no step can be refused by or after it"

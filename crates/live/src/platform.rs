@@ -35,7 +35,7 @@ impl Live {
         scripts: &[SourceFile],
         keep: bool,
     ) -> Live {
-        let facts = facts::read(&catalog, files, server.dialect());
+        let facts = facts::read(&catalog, files, scripts, server.dialect());
         Live {
             server,
             catalog,
@@ -46,7 +46,7 @@ impl Live {
 
     /// `catalog` is that of the fetched files.
     pub fn deployed(server: Arc<Server>, catalog: Catalog, fetched: Fetched) -> Live {
-        let facts = facts::read(&catalog, &fetched.files, server.dialect());
+        let facts = facts::read(&catalog, &fetched.files, &[], server.dialect());
         Live { server, catalog, facts, source: Source::Deployed(fetched.definitions) }
     }
 

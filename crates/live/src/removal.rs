@@ -5,9 +5,14 @@ use crate::http::{Failed, Sent};
 use crate::{LogLevel, Server};
 use runthrough_core::Fault;
 use std::hash::{BuildHasher, RandomState};
+use std::io::Write;
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::time::{Duration, Instant};
 
 pub const PREFIX: &str = "runthrough-";
+
+/// A signal so soon after the first is the same one, sent to the process and to its group.
+const ECHO: Duration = Duration::from_secs(2);
 
 /// The names of all deployments of this process that are still on their servers.
 static OPEN: Mutex<Vec<(Arc<Server>, String)>> = Mutex::new(Vec::new());
@@ -25,17 +30,35 @@ pub fn is_ours(name: &str) -> bool {
 }
 
 /// Makes Ctrl-C and SIGTERM remove the temporary deployments, then end the process with status 130.
+/// A later one ends it at once, for a server that hangs.
 pub fn clean_up_on_interrupt() {
+    let mut first = None;
     // A second call finds the handler in place.
-    _ = ctrlc::set_handler(|| {
-        let _closed = GATE.write();
-        for (server, name) in OPEN.lock().unwrap_or_else(PoisonError::into_inner).drain(..) {
-            if let Err(fault) = remove(&server, &name, None) {
-                eprintln!("error: {}", left_behind(&name, &fault));
-            }
+    _ = ctrlc::set_handler(move || match first {
+        None => {
+            first = Some(Instant::now());
+            std::thread::spawn(remove_all_and_exit);
         }
-        std::process::exit(130);
+        Some(first) if first.elapsed() < ECHO => {}
+        Some(_) => {
+            _ = writeln!(
+                std::io::stderr(),
+                "error: interrupted again; `runthrough sweep` removes what is left on the server"
+            );
+            std::process::exit(130);
+        }
     });
+}
+
+fn remove_all_and_exit() {
+    let _closed = GATE.write();
+    for (server, name) in OPEN.lock().unwrap_or_else(PoisonError::into_inner).drain(..) {
+        if let Err(fault) = remove(&server, &name, None) {
+            // A closed terminal must not keep the others from being removed.
+            _ = writeln!(std::io::stderr(), "error: {}", left_behind(&name, &fault));
+        }
+    }
+    std::process::exit(130);
 }
 
 pub struct Temporary {

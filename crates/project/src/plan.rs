@@ -68,6 +68,11 @@ impl Project {
         });
         let mut plan = Plan { options, entries, sets: Vec::new(), exclusive, engines, watcher: None };
         self.load_for(&mut plan, jobs);
+        let (suites, sets) = (plan.entries.iter().flat_map(|it| &it.suite), plan.sets.iter().map(|(set, _)| set));
+        if let Some(error) = options.live.check_real(suites, sets).err().filter(|_| !plan.sets.is_empty()) {
+            errors.push(error);
+            plan.entries.retain(|entry| entry.suite.is_err());
+        }
         plan
     }
 

@@ -1,8 +1,8 @@
 //! Keeps a copy from touching, or being touched by, anything else on the server.
 
-use super::{Copier, Editor};
+use super::{Copier, Editor, Isolation};
 use crate::facts::plain_period;
-use regex::Regex;
+use regex::{Captures, Regex};
 use runthrough_core::{Dialect, ModelKind, NodeId, NodeKind, Time};
 use runthrough_source::xml::{self, Node};
 use serde_json::{Value as Json, json};
@@ -12,8 +12,14 @@ use std::sync::LazyLock;
 static CALLS: LazyLock<Regex> = LazyLock::new(|| {
     let methods = "createMessageCorrelation|correlateMessage|messageEventReceived|createSignalEvent|signalEventReceived\
         |startProcessInstanceByKey|startProcessInstanceByMessage|createProcessInstanceByKey|evaluateDecision(?:Table)?ByKey";
-    Regex::new(&format!(r#"((?:{methods})\s*\(\s*["'][^"']+)"#)).expect("a valid pattern")
+    Regex::new(&format!(r#"\.(?<method>{methods})\s*\(\s*(?:["'][^"']+|[\w.]+(?<end>\s*[,)]))?"#))
+        .expect("a valid pattern")
 });
+
+/// The first of the engine's own methods that this code calls with a key or a name.
+pub fn engine_call(code: &str) -> Option<&str> {
+    Some(CALLS.captures(code)?.name("method")?.as_str())
+}
 
 /// Flowable's job executor cannot be held, so a shorter timer could fire before its step.
 const SHORT_MILLIS: i64 = 3_600_000;
@@ -30,6 +36,27 @@ pub fn channel_key(event: &str) -> String {
 pub(super) fn lengthen(editor: &mut Editor<'_>, timer: Node<'_, '_>) {
     if plain_period(&xml::text(timer)).is_some_and(|(period, _)| period.months == 0 && period.millis < SHORT_MILLIS) {
         editor.change_text(timer, |text| format!("{}P1000D", text.split('P').next().unwrap_or_default().trim()));
+    }
+}
+
+impl Isolation {
+    /// Gives the suffix to each key or name in a call of the engine that is a text or a variable.
+    pub(super) fn in_calls(&self, code: &str) -> String {
+        let suffix = &self.suffix;
+        // An application's own method of such a name may take anything.
+        let is_engines = |call: &Captures<'_>| {
+            let receiver = code[..call.get_match().start()].trim_end().trim_end_matches("()");
+            receiver.ends_with("untimeService") || receiver.ends_with("ecisionService")
+        };
+        let with_suffix = |call: &Captures<'_>| match (&call[0], call.name("end")) {
+            (whole, _) if suffix.is_empty() => whole.to_owned(),
+            (whole, Some(end)) if is_engines(call) => {
+                format!("{}.concat('{suffix}'){}", &whole[..whole.len() - end.len()], end.as_str())
+            }
+            (whole, None) if whole.contains(['"', '\'']) => format!("{whole}{suffix}"),
+            (whole, _) => whole.to_owned(),
+        };
+        CALLS.replace_all(code, with_suffix).into_owned()
     }
 }
 
@@ -63,7 +90,7 @@ impl Copier<'_> {
 
     fn rename(&self, editor: &mut Editor<'_>, element: Node<'_, '_>, keys: &[&str]) {
         let (tag, suffix) = (element.tag_name().name(), &self.isolation.suffix);
-        let in_calls = |code: &str| CALLS.replace_all(code, format!("${{1}}{suffix}")).into_owned();
+        let in_calls = |code: &str| self.isolation.in_calls(code);
         for attribute in element.attributes().filter(|attribute| !attribute.value().trim().is_empty()) {
             let is_key = keys.contains(&attribute.value().rsplit(['#', ':']).next().unwrap_or_default());
             let is_renamed = match attribute.name() {

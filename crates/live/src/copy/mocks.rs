@@ -1,7 +1,7 @@
 //! Writes mocks into a process.
 
 use super::{BPMN, Copier, Editor, escaped, juel};
-use crate::facts::{holder, is_computed};
+use crate::facts::{holder, is_computed, is_for_effect};
 use crate::plan::Way;
 use runthrough_core::{Dialect, Mocks, Name, NodeId};
 use runthrough_runtime::{attribute, delegate, extensions};
@@ -37,6 +37,10 @@ const LISTENERS: [(&str, &str); 7] = [
 impl Copier<'_> {
     pub(super) fn cast(&self, editor: &mut Editor<'_>, id: NodeId, element: Node<'_, '_>) {
         let way = self.plan.casts.get(&id).map(|cast| &cast.way);
+        // The mock of a task that sends an event stands for the answering event too.
+        if way.is_some() && self.live.node(id).awaits_answer {
+            editor.remove_attributes(element, |it| it.name() == "triggerable");
+        }
         match way {
             _ if self.demands.skipped.contains(&id) => self.inline(editor, element, "${null}", None),
             Some(Way::Inline(expression, code)) => self.inline(editor, element, expression, code.as_ref()),
@@ -157,11 +161,10 @@ impl Copier<'_> {
             beans.fold(text.to_owned(), |text, (key, value)| juel::with_bean(&text, key, value))
         };
         for element in process.descendants().filter(Node::is_element) {
-            let is_result_used = element.attributes().any(|it| it.name().starts_with("resultVariable"));
             for attribute in element.attributes().filter(|attribute| is_computed(attribute.value())) {
-                let is_for_effect =
-                    attribute.name() == "expression" && !is_result_used && !element.has_tag_name("field");
-                let any = is_for_effect.then(|| self.any_mock_for(attribute.value(), element)).flatten();
+                let any = is_for_effect(element, attribute.name())
+                    .then(|| self.any_mock_for(attribute.value(), element))
+                    .flatten();
                 editor.change(attribute, |text| any.unwrap_or_else(|| with_beans(text)));
             }
             if xml::elements(element).next().is_none() {

@@ -8,7 +8,7 @@ mod mocks;
 mod pauses;
 
 pub use edit::{escaped, without_declaration};
-pub use isolate::{channel_key, start_date};
+pub use isolate::{channel_key, engine_call, start_date};
 pub use pauses::{entry_variable, stop_of};
 
 use crate::facts::element_of;
@@ -74,7 +74,7 @@ impl Copier<'_> {
                 ModelKind::Case => self.write_cases(&mut editor, root, file),
                 _ => {}
             }
-            bring_scripts(&mut editor, root, scripts, &mut files);
+            bring_scripts(&mut editor, root, scripts, self.isolation, &mut files);
             // Flowable would draw a picture of each.
             let pictures =
                 xml::elements(root).filter(|it| matches!(it.tag_name().name(), "BPMNDiagram" | "DMNDI" | "CMMNDI"));
@@ -123,6 +123,7 @@ fn bring_scripts(
     editor: &mut Editor<'_>,
     root: Node<'_, '_>,
     scripts: &[SourceFile],
+    isolation: &Isolation,
     files: &mut Vec<(String, String)>,
 ) {
     for resource in root.descendants().flat_map(|element| element.attributes()).filter(|it| it.name() == "resource") {
@@ -132,7 +133,7 @@ fn bring_scripts(
         };
         editor.change(resource, |_| format!("deployment://{name}"));
         if files.iter().all(|(known, _)| known != name) {
-            files.push((name.to_owned(), script.text.clone()));
+            files.push((name.to_owned(), isolation.in_calls(&script.text)));
         }
     }
 }

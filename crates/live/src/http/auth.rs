@@ -60,7 +60,7 @@ impl Identity {
     }
 
     fn read(&mut self, name: &str, text: &Text) -> Result<String, Fault> {
-        let words = ["password", "secret", "token", "authorization", "cookie", "api-key", "apikey", "assertion"];
+        let words = ["password", "passwd", "secret", "token", "auth", "authorization", "cookie", "key", "assertion"];
         let is_secret = words.iter().any(|word| name.to_lowercase().ends_with(word));
         match text {
             Text::Plain(_) if is_secret => Err(misuse(
@@ -75,7 +75,8 @@ impl Identity {
     pub fn headers(&self, agent: &ureq::Agent) -> Result<Vec<(&str, String)>, Fault> {
         let mut headers: Vec<_> = self.headers.iter().map(|(name, value, _)| (name.as_str(), value.clone())).collect();
         if let Some(oauth) = &self.oauth {
-            headers.push(("Authorization", format!("Bearer {}", oauth.token(agent)?)));
+            let token = oauth.token(agent).map_err(|fault| Fault { message: self.redact(&fault.message), ..fault })?;
+            headers.push(("Authorization", format!("Bearer {token}")));
         }
         Ok(headers)
     }
@@ -92,8 +93,18 @@ impl Identity {
 
     /// For an error page, which may repeat the request's headers.
     pub fn redact(&self, text: &str) -> String {
+        self.without_secrets(text, 1)
+    }
+
+    /// For an engine's own message, which scenarios match. A secret as short as `demo` may be a word of it by chance.
+    pub fn redact_reason(&self, text: &str) -> String {
+        let repeats_header = self.headers.iter().any(|(name, ..)| text.to_lowercase().contains(&name.to_lowercase()));
+        self.without_secrets(text, if repeats_header || text.contains("Bearer ") { 1 } else { 8 })
+    }
+
+    fn without_secrets(&self, text: &str, shortest: usize) -> String {
         let token = self.oauth.as_ref().and_then(|oauth| oauth.token.lock().ok()?.clone()).map(|(token, _)| token);
-        let secrets = token.iter().chain(self.secrets.iter().rev()).filter(|secret| !secret.is_empty());
+        let secrets = token.iter().chain(self.secrets.iter().rev()).filter(|secret| secret.len() >= shortest);
         secrets.fold(text.to_owned(), |text, secret| text.replace(secret, "***"))
     }
 }

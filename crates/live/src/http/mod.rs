@@ -123,6 +123,15 @@ impl Client {
         }
     }
 
+    /// The answer to a request that makes something. Later requests name its `id`, so that must be there.
+    pub fn create(&self, request: Request) -> Sent<Json> {
+        let answer = self.send(request.clone())?;
+        match answer["id"].as_str() {
+            Some(id) if !id.is_empty() => Ok(answer),
+            _ => Err(self.fault(&request, "answered without an id").into()),
+        }
+    }
+
     pub fn bytes(&self, request: &Request) -> Sent<Vec<u8>> {
         let identity = self.identity(request);
         let (mut status, mut bytes) = self.exchange(request)?;
@@ -143,7 +152,7 @@ impl Client {
             (400 | 403 | 404 | 409 | 500, Some(reason)) => {
                 let curl = request.curl(identity);
                 self.log.write(LogLevel::Warn, || format!("status {status}: {}\n  {curl}", identity.redact(&reason)));
-                let reason = if reason.contains("Basic ") || reason.contains("Bearer ") { identity.redact(&reason) } else { reason };
+                let reason = identity.redact_reason(&reason);
                 return Err(Failed::Refused(Box::new(Refused { status, reason, curl })));
             }
             _ => format!("answered with status {status} and {}", self.excerpt(request, &bytes)),

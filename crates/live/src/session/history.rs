@@ -2,7 +2,7 @@
 
 use super::Session;
 use crate::driver::JobState;
-use crate::http::unreachable;
+use crate::http::{Failed, unreachable};
 use runthrough_core::{Dialect, Fault, Incident, InstanceId, ModelKind, Name, NodeId, NodeKind, Status, Trigger, What};
 
 pub fn too_little(what: &str, level: &str) -> Fault {
@@ -73,8 +73,11 @@ impl Session<'_> {
         let is_running = !jobs.is_empty()
             || !worker_tasks.is_empty()
             || rows.iter().any(|row| row.end.is_none() && is_task(&row.element));
-        if rows.is_empty() && !is_running && self.driver.summary(&remote).is_err() {
-            return Err(too_little("activities", "audit"));
+        if rows.is_empty() {
+            self.driver.summary(&remote).map_err(|failed| match failed {
+                Failed::Refused(_) => too_little("activities", "audit"),
+                Failed::Fault(fault) => fault,
+            })?;
         }
         let has_ended = !is_running && self.driver.summary(&remote)?.has_ended;
         if has_ended && rows.iter().any(|row| row.end.is_none()) {

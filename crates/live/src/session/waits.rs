@@ -171,8 +171,10 @@ impl Session<'_> {
 
     fn find_events(&mut self, id: InstanceId, found: &mut Vec<Found>) -> Result<(), Fault> {
         let (live, Some(model)) = (self.live, self.get(id).model) else { return Ok(()) };
-        let receives =
-            |node: NodeId| live.catalog[node].kind == NodeKind::ReceiveTask || live.node(node).is_triggerable;
+        let receives = |node: NodeId| {
+            live.catalog[node].kind == NodeKind::ReceiveTask
+                || live.node(node).is_triggerable && !self.plan.stands_in(node)
+        };
         let rows: Vec<_> =
             self.open_rows(id).into_iter().filter(|it| receives(it.0)).map(|(node, row)| (node, row.clone())).collect();
         for (node, row) in rows {

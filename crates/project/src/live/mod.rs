@@ -5,9 +5,10 @@ mod prepare;
 mod simulation;
 
 use crate::{ModelSet, Project};
-use runthrough_core::{Fault, FaultKind, Platform};
+use runthrough_core::{Fault, FaultKind, Mocks, Platform};
 use runthrough_live::{Live, LogLevel, Server, Settings, Twin};
-use runthrough_scenario::{Record, Runner, Scenario, suggestion};
+use runthrough_scenario::{Record, Runner, Scenario, Suite, suggestion};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -27,6 +28,29 @@ pub struct LiveOptions {
     /// Keys of `mocks` and `beans` whose real code is to run.
     pub real: Vec<String>,
     pub log: LogLevel,
+}
+
+impl LiveOptions {
+    /// A misspelt `--real` would leave the mock in place, and pass without the real code.
+    pub(crate) fn check_real<'s>(
+        &self,
+        suites: impl Iterator<Item = &'s Suite>,
+        sets: impl Iterator<Item = &'s ModelSet>,
+    ) -> Result<(), String> {
+        if self.real.is_empty() {
+            return Ok(());
+        }
+        let mocks = suites.flat_map(|suite| &suite.scenarios).flat_map(|it| &it.scripts).map(|script| &script.mocks);
+        let code = sets.flat_map(|set| &set.catalog().models).flat_map(|model| &model.code).flat_map(|it| &it.keys);
+        let keys = mocks.flat_map(|mocks| mocks.tasks.keys().chain(mocks.beans.keys())).chain(code);
+        let keys: BTreeSet<&str> = keys.map(|key| key.as_str()).collect();
+        match self.real.iter().find(|key| *key != Mocks::ANY && !keys.contains(key.as_str())) {
+            Some(key) => {
+                Err(format!("`--real {key}` names no mock: {}", suggestion(key, keys.iter().copied(), "mocks")))
+            }
+            None => Ok(()),
+        }
+    }
 }
 
 /// The one or two engines of a run, of which at least one is live.

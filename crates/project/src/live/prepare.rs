@@ -62,6 +62,10 @@ impl Engines {
         let (topics, keys): (Vec<_>, Vec<_>) =
             named_models(suite).into_iter().partition(|key| key.starts_with("topic:"));
         let (dialect, is_named) = (server.dialect(), !instead.is_empty() || suite.models.is_some());
+        if let Some(model) = instead.first().filter(|_| self.deployed) {
+            let error = Diagnostic::error(model, "this model would not be used, since the deployed ones are driven");
+            return Err(vec![error.remedy("leave out `--model` or `deployed`")]);
+        }
         let mut files = ModelFiles::read(&match &suite.models {
             _ if !instead.is_empty() => project.model_paths(instead),
             Some(paths) => project.model_paths(paths),

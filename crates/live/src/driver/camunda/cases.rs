@@ -53,7 +53,7 @@ impl Camunda<'_> {
     pub(super) fn create_case(&self, definition: &Definition, start: &Start<'_>) -> Sent<String> {
         let body = json!({"variables": encode(start.input.data), "businessKey": start.business_key});
         let request = self.post("/case-definition/{}/create", &[&definition.id], body);
-        Ok(self.client.send(request.by(start.input.user))?.text("id"))
+        Ok(self.client.create(request.by(start.input.user))?.text("id"))
     }
 
     pub(super) fn move_item(&self, item: &Activity, action: &str, data: &Vars) -> Sent {

@@ -36,7 +36,7 @@ impl Commands for Camunda<'_> {
         let action = if start.input.as_form && before.is_none() { "submit-form" } else { "start" };
         let body = json!({"variables": variables, "businessKey": key, "startInstructions": before});
         let request = self.post("/process-definition/{}/{}", &[&definition.id, action], body);
-        Ok(self.client.send(request.by(start.input.user))?.text("id"))
+        Ok(self.client.create(request.by(start.input.user))?.text("id"))
     }
 
     fn set(&self, instance: &Remote, scope: &Scope, data: &Vars) -> Sent {

@@ -79,7 +79,7 @@ impl Repository for Camunda<'_> {
         let fields = fields.into_iter().filter_map(|(name, value)| Some((name.to_owned(), None, value?)));
         let files = (0..).zip(files).map(|(index, (name, text))| (format!("file{index}"), Some(name.clone()), &**text));
         let parts = fields.chain(files).map(|(name, file, text)| Part { name, file, content: text.into() });
-        let answer = self.client.send(self.post("/deployment/create", &[], Json::Null).parts(parts.collect()))?;
+        let answer = self.client.create(self.post("/deployment/create", &[], Json::Null).parts(parts.collect()))?;
         let lists = [("Process", ModelKind::Process), ("Decision", ModelKind::Decision), ("Case", ModelKind::Case)];
         let definitions = lists.into_iter().flat_map(|(word, kind)| {
             let rows = answer[format!("deployed{word}Definitions")].as_object().into_iter().flatten();

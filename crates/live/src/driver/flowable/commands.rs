@@ -47,7 +47,7 @@ impl Commands for Flowable<'_> {
             true => body["properties"] = properties(data),
             false => body["variables"] = encode(data)?,
         }
-        Ok(self.client.send(self.about(definition.kind, "POST", path, &[]).json(body).by(user))?.text("id"))
+        Ok(self.client.create(self.about(definition.kind, "POST", path, &[]).json(body).by(user))?.text("id"))
     }
 
     fn set(&self, instance: &Remote, scope: &Scope, data: &Vars) -> Sent {

@@ -93,7 +93,7 @@ impl Repository for Flowable<'_> {
         let content = zipped(files).map_err(|error| unreachable(format!("cannot pack the models: {error}")))?;
         let part = Part { name: "file".into(), file: Some(format!("{name}.zip")), content };
         let request = Request::new("POST", self.base, "/repository/deployments", &[]).query("deploymentName", name);
-        let id = self.client.send(request.query_if("tenantId", tenant).parts(vec![part]))?.text("id");
+        let id = self.client.create(request.query_if("tenantId", tenant).parts(vec![part]))?.text("id");
         let mut definitions = Vec::new();
         for (ending, kind) in [(".bpmn", ModelKind::Process), (".dmn", ModelKind::Decision), (".cmmn", ModelKind::Case)]
         {

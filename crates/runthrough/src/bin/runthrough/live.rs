@@ -92,17 +92,22 @@ pub fn sweep(arguments: &Sweep, output: Output) -> io::Result<u8> {
 fn remove(project: &Project, arguments: &Sweep, swept: &mut Vec<Json>) -> Result<(), Fault> {
     let server = project.connect(&arguments.engine, &LiveOptions { log: arguments.log, ..LiveOptions::default() })?;
     let now = Time(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as i64);
+    let mut outcome = Ok(());
     for deployment in server.temporary_deployments()? {
         let is_old = deployment.time.and_then(|time| time.plus(arguments.older_than)).is_some_and(|time| time <= now);
         let status = match arguments.list {
             true => "left",
             false if is_old || arguments.older_than == Period::default() => {
-                server.remove(&deployment).map(|()| "removed")?
+                // One that cannot be removed must not keep the later ones there for good.
+                let removed = server.remove(&deployment);
+                let status = if removed.is_ok() { "removed" } else { "left" };
+                outcome = outcome.and(removed);
+                status
             }
             false => "young",
         };
         let time = deployment.time.map(|time| time.to_string());
         swept.push(json!({"id": deployment.id, "name": deployment.name, "time": time, "status": status}));
     }
-    Ok(())
+    outcome
 }

@@ -1,6 +1,6 @@
 //! Settings, authentication, and servers that do not answer properly. These need no engine.
 
-use crate::bpmn::sketch::{CAMUNDA, process};
+use crate::bpmn::sketch::*;
 use crate::support::{Outcome, Sandbox};
 use std::io::Read;
 use std::net::TcpListener;
@@ -31,9 +31,10 @@ fn stub(answer: impl Fn(&str) -> (u16, String) + Send + 'static) -> (String, See
     (url, seen)
 }
 
-/// A Camunda with no deployments.
+/// An engine with no deployments.
 fn empty(request: &str) -> (u16, String) {
-    (200, if request.contains("/version") { r#"{"version": "7.24.0"}"# } else { "[]" }.to_owned())
+    let is_probe = request.contains("/version") || request.contains("/management/engine");
+    (200, if is_probe { r#"{"version": "7.24.0"}"# } else { "[]" }.to_owned())
 }
 
 fn run(settings: &str, arguments: &[&str]) -> Outcome {
@@ -179,4 +180,126 @@ fn a_broken_model_is_reported_and_not_replaced_by_the_deployed_one() {
     let sandbox = process("start > a", "").suite(CAMUNDA, "start: p").file("p.bpmn", "<definitions");
     sandbox.run(&["test", "--engine", &url]).exits(2).says("not well-formed XML");
     assert!(seen.lock().unwrap().iter().all(|request| !request.contains("-definition")));
+}
+
+#[test]
+fn an_engines_own_error_and_an_oauth_answer_show_no_secret() {
+    let (url, _) = stub(|request| match request.lines().next().unwrap() {
+        path if path.ends_with("/token") => (400, format!(r#"{{"error": "no client has {SECRET}"}}"#)),
+        path if path.ends_with("/create") => (400, format!(r#"{{"type": "Gate", "message": "{SECRET} may not"}}"#)),
+        _ => empty(request),
+    });
+    run(&engine(&url, "auth.headers.X-Key = { env = 'WORD' }"), &["test"]).says("*** may not");
+    let oauth = format!("auth = {{ token_url = '{url}/token', token_form.client_secret = {{ env = 'WORD' }} }}");
+    run(&engine(&url, &oauth), &["test"]).exits(2).says("no client has ***");
+    run(&engine(&url, "auth.headers.Subscription-Key = 'plain'"), &["test"]).exits(2).says("is a secret");
+}
+
+#[test]
+fn an_option_that_would_have_no_effect_is_an_error() {
+    let (url, seen) = stub(empty);
+    let sandbox = process("start > t", "<serviceTask id='t' x:class='Archive'/>").given("mocks: {Archive: skip}");
+    let sandbox = sandbox.suite(CAMUNDA, "start: p");
+    sandbox.run(&["test", "--engine", &url, "--real", "Archiv"]).exits(2).says("did you mean `Archive`");
+    sandbox.run(&["test", "--engine", &url, "--deployed", "--model", "p.bpmn"]).exits(2).says("would not be used");
+    assert!(seen.lock().unwrap().iter().all(|request| request.starts_with("GET")));
+}
+
+fn scripted(script: &str) -> Sketch {
+    process("start > t", "<scriptTask id='t' scriptFormat='groovy' x:resource='deployment://t.groovy'/>")
+        .with_file("t.groovy", script)
+}
+
+#[test]
+fn a_mock_that_the_copy_cannot_hold_sets_the_scenario_aside() {
+    let (url, _) = stub(empty);
+    let input = "<x:inputParameter name='n'><x:script scriptFormat='groovy'>1</x:script></x:inputParameter>";
+    let parameter = extend(&format!("<x:inputOutput>{input}</x:inputOutput>"));
+    let parameter = process("start > t", &format!("<userTask id='t'>{parameter}</userTask>"));
+    let sending = process("start > t", "<serviceTask id='t' x:expression='${mailer.send()}'/>");
+    for (sketch, steps, words) in [
+        (scripted("x = mailer.send()").given("beans: {mailer.send: true}"), "start: p", "only in expressions"),
+        (scripted("mailer.send()").given("mocks: {'*': skip}"), "start: p", "cannot let `*` answer"),
+        (sending.given("mocks: {'*': [skip, {fail: Down}]}"), "start: p", "cannot let `*` answer"),
+        (
+            sending.given("mocks: {'*': skip}"),
+            "start: p \n expect: {called: {'*': {times: 0}}}",
+            "cannot let `*` answer",
+        ),
+        (parameter.given("beans: {t.n: 2}"), "start: p", "only in expressions"),
+        (scripted("x = new Date()"), "start: p \n wait: 1d", "needs the virtual clock"),
+    ] {
+        sketch.suite(CAMUNDA, steps).run(&["test", "--engine", &url]).exits(2).says("set aside").says(words);
+    }
+}
+
+#[test]
+fn a_script_that_calls_the_engine_by_name_cannot_reach_others() {
+    let script = "runtimeService.signalEventReceived('go')\nruntimeService.correlateMessage(name, 'key')\nown.correlateMessage(order)";
+    let (url, seen) = stub(empty);
+    scripted(script).suite(CAMUNDA, "start: p").run(&["test", "--engine", &url]);
+    let sent = seen.lock().unwrap().concat();
+    assert!(sent.contains("Received('go-") && sent.contains("Message(name.concat('-"), "{sent}");
+    assert!(sent.contains("own.correlateMessage(order)"), "{sent}");
+
+    let (url, _) = stub(empty);
+    let sketch =
+        process("start > t", "<serviceTask id='t' x:expression='${runtimeService.signalEventReceived(\"go\")}'/>");
+    let outcome = sketch.suite(FLOWABLE, "start: p").run(&["test", "--engine", &format!("{url}/process-api")]);
+    outcome.exits(2).says("would reach others' processes");
+}
+
+#[test]
+fn flowable_cannot_show_that_an_event_without_a_flow_did_not_occur() {
+    let (url, _) = stub(empty);
+    let sketch = process("start > a", &boundary("b", "a", false, MESSAGE));
+    let sandbox = sketch.suite(FLOWABLE, "start: p \n message: hello \n expect: {visited: {b: 0}}");
+    sandbox.run(&["test", "--engine", &format!("{url}/process-api")]).exits(2).says("does not tell whether b occurred");
+}
+
+#[test]
+fn sweep_goes_on_past_a_deployment_that_it_cannot_remove() {
+    let row = |id| format!(r#"{{"id": "{id}", "name": "runthrough-0123456789abcdef", "source": "runthrough"}}"#);
+    let (url, _) = stub(move |request| match request {
+        _ if request.contains("/deployment?") => (200, format!("[{}, {}]", row("stuck"), row("free"))),
+        _ if request.contains("/deployment/stuck") => (500, r#"{"type": "Engine", "message": "in use"}"#.to_owned()),
+        _ => empty(request),
+    });
+    run(&engine(&url, ""), &["sweep", "--older-than", "0s"]).exits(2).says("in use").says("removed");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_later_interrupt_does_not_wait_for_a_server_that_hangs() {
+    let (arrived, deploying) = std::sync::mpsc::channel();
+    let (url, _) = stub(move |request| {
+        while request.starts_with("POST") {
+            _ = arrived.send(());
+            std::thread::park();
+        }
+        empty(request)
+    });
+    let sandbox = process("start > a", "").suite(CAMUNDA, "start: p");
+    let mut child = sandbox.command(&["test", "--engine", &url]).stderr(std::process::Stdio::piped()).spawn().unwrap();
+    deploying.recv().unwrap();
+    while child.try_wait().unwrap().is_none() {
+        std::process::Command::new("kill").args(["-INT", &child.id().to_string()]).status().unwrap();
+        std::thread::sleep(std::time::Duration::from_millis(500));
+    }
+    assert!(std::io::read_to_string(child.stderr.take().unwrap()).unwrap().contains("interrupted again"));
+}
+
+#[test]
+fn a_deployment_without_an_id_leads_to_no_removal_by_an_empty_one() {
+    let (url, seen) = stub(empty);
+    run(&engine(&url, ""), &["test"]).exits(2).says("answered without an id");
+    assert!(seen.lock().unwrap().iter().all(|request| !request.starts_with("DELETE")));
+}
+
+#[test]
+fn a_worker_task_cannot_stand_for_code_that_then_waits_for_a_trigger() {
+    let (url, _) = stub(empty);
+    let sketch = process("start > t > a", "<serviceTask id='t' x:class='Ask' x:triggerable='true'/>");
+    let sandbox = sketch.given("mocks: {t: [skip, skip]}").suite(FLOWABLE, "start: p");
+    sandbox.run(&["test", "--engine", &format!("{url}/process-api")]).exits(2).says("the triggerable task");
 }

@@ -196,3 +196,32 @@ fn coverage_comes_from_the_history() {
     assert_eq!(coverage["flows"]["covered"], 4);
     assert_eq!(coverage, sandbox.run(&["test", "--format", "json"]).json()["coverage"]);
 }
+
+#[test]
+#[ignore = "needs a server"]
+fn a_message_that_an_expression_names_by_a_variable_stays_in_the_copy() {
+    let real = Real::new();
+    let send =
+        "<serviceTask id='t' x:expression='${execution.processEngineServices.runtimeService.correlateMessage(word)}'/>";
+    let sketch = process("start > t > a", send).calling(
+        "q",
+        "heard > b",
+        &format!("<startEvent id='heard'>{MESSAGE}</startEvent>"),
+    );
+    if real.dialect == CAMUNDA {
+        let sandbox = sketch.suite(CAMUNDA, "start: p, with: {word: hello} \n expect: {waiting_at: [a]}");
+        real.test(&sandbox, &[]).exits(0).says("1 passed");
+    }
+}
+
+#[test]
+#[ignore = "needs a server"]
+fn the_mock_of_a_task_that_sends_an_event_stands_for_the_answer_too() {
+    let real = Real::new();
+    let events = extend("<x:eventType>ask</x:eventType><x:triggerEventType>tell</x:triggerEventType>");
+    let task = format!("<serviceTask id='t' x:type='send-event' x:triggerable='true'>{events}</serviceTask>");
+    for mock in ["skip", "{output: {list: [1]}}"].into_iter().filter(|_| real.dialect == FLOWABLE) {
+        let sketch = process("start > t > a", &task).given(&format!("mocks: {{t: {mock}}}"));
+        real.passes(&sketch, "start: p \n expect: {waiting_at: [a]}");
+    }
+}
