@@ -119,6 +119,7 @@ pub(crate) struct Service {
 #[derive(Debug)]
 pub(crate) struct Worker {
     pub topic: Expr,
+    pub inputs: Vec<Parameter>,
     pub results: Vec<Parameter>,
 }
 

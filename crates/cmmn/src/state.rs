@@ -211,4 +211,11 @@ impl State {
         inner.into_iter().rev().for_each(|scope| vars.merge(&self.locals(scope)));
         vars
     }
+
+    /// The same, with those that only the item's task or worker has.
+    pub fn shown(&self, scope: u32) -> Vars {
+        let mut vars = self.visible(scope);
+        self.instances[scope].rare.iter().for_each(|rare| vars.merge(&rare.task_vars));
+        vars
+    }
 }

@@ -158,7 +158,7 @@ impl Instance {
     pub fn variables(&self, scope: u32) -> Option<Vars> {
         match &self.body {
             Body::Process(state) => state.has_scope(scope).then(|| state.shown(scope)),
-            Body::Case(state) => state.has_scope(scope).then(|| state.visible(scope)),
+            Body::Case(state) => state.has_scope(scope).then(|| state.shown(scope)),
             Body::Decision(input) => Some(input.clone()),
         }
     }

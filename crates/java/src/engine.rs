@@ -1,7 +1,7 @@
 //! What we add to the engine's own objects: variables that scripts change in place, and Camunda's
 //! typed values.
 
-use crate::{Call, Env, Native, Raise, Res, Val, json, xml};
+use crate::{Call, Env, Language, Native, Raise, Res, Val, json, xml};
 use runthrough_core::{File, Lent, Name, Value};
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -60,9 +60,69 @@ pub(crate) fn call(lent: Lent, call: &Call) -> Res<Val> {
             env.invoke(lent, call.name, &[Value::map(all)]).map(|_| Val::Null)
         }
         ("toString" | "equals" | "hashCode", _) => Err(Raise::NoMethod),
+        (name, [val]) => Ok(env.thaw(&env.invoke(lent, name, &[argument(call, val)?])?)),
         _ => {
             let args: Vec<Value> = call.args.iter().map(|arg| arg.freeze().plain().clone()).collect();
             Ok(env.thaw(&env.invoke(lent, call.name, &args)?))
+        }
+    }
+}
+
+/// What a setter of a task or an execution takes.
+enum Parameter {
+    Text,
+    Int,
+    Collection,
+    Date,
+}
+
+fn parameter_of(method: &str) -> Option<Parameter> {
+    Some(match method {
+        "setAssignee"
+        | "setOwner"
+        | "setName"
+        | "setDescription"
+        | "setCategory"
+        | "setFormKey"
+        | "addCandidateUser"
+        | "addCandidateGroup"
+        | "deleteCandidateUser"
+        | "deleteCandidateGroup"
+        | "setProcessBusinessKey"
+        | "setBusinessKey"
+        | "updateProcessBusinessKey"
+        | "setBusinessStatus" => Parameter::Text,
+        "setPriority" => Parameter::Int,
+        "addCandidateUsers" | "addCandidateGroups" => Parameter::Collection,
+        "setDueDate" | "setFollowUpDate" => Parameter::Date,
+        _ => return None,
+    })
+}
+
+/// The one argument of a call, as far as the language converts it to what the method takes.
+fn argument(call: &Call, val: &Val) -> Res<Value> {
+    let value = val.freeze().plain().clone();
+    let converted = match parameter_of(call.name) {
+        Some(Parameter::Int) => call.int(val).map(Value::Int).ok(),
+        Some(Parameter::Text) if !val.is_null() => call.text(val).map(Value::Text).ok(),
+        Some(Parameter::Collection) => Some(value).filter(|value| value.as_list().is_some()),
+        Some(Parameter::Date) => Some(value).filter(|value| matches!(value, Value::Date(_) | Value::Null)),
+        _ => Some(value),
+    };
+    converted.ok_or_else(|| match val {
+        // Groovy would spread the list over the parameters.
+        Val::List(_) if call.env.language == Language::Groovy => Raise::Mismatch,
+        _ => call.env.no_such_method(&call.this.class(), call.name, call.args),
+    })
+}
+
+impl Val {
+    /// Where Groovy assigns to a property of an engine's object, it casts what a call would not take.
+    pub fn cast_for(&self, target: &Val, setter: &str) -> Val {
+        match parameter_of(setter).filter(|_| matches!(target, Val::Lent(_)) && !self.is_null()) {
+            Some(Parameter::Text) => Val::Str(self.text()),
+            Some(Parameter::Int) => self.double_value().map_or_else(|| self.clone(), |number| Val::Int(number as i32)),
+            _ => self.clone(),
         }
     }
 }

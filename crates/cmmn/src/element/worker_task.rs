@@ -12,6 +12,9 @@ impl Run<'_> {
         let Some(topic) = worker.topic.text(&mut self.seen(id))?.filter(|topic| !topic.is_empty()) else {
             return exception(format!("the topic `{}` did not evaluate to a non-empty text", worker.topic.source));
         };
+        if !worker.inputs.is_empty() {
+            self.at_mut(id).rare_mut().task_vars = self.pass_out(id, &worker.inputs)?;
+        }
         self.wait_for_answer(id, WaitKind::Worker(topic));
         Ok(())
     }

@@ -97,7 +97,8 @@ impl Reader<'_, '_, '_> {
         let keys = vec![format_name!("topic:{topic}"), topic.into()];
         *binding = Binding { keys, foreign: Some(format!("the worker of `{topic}`")) };
         let results = Parameter::read_all(self.reading, xml, "externalWorkerOutParameter");
-        Element::Worker(Worker { topic: self.reading.expression(xml, topic), results })
+        let inputs = Parameter::read_all(self.reading, xml, "externalWorkerInParameter");
+        Element::Worker(Worker { topic: self.reading.expression(xml, topic), inputs, results })
     }
 
     /// The key of the model that a task calls. Flowable's reference may be to a `process` or `decision`

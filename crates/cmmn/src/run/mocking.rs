@@ -10,7 +10,7 @@ impl Run<'_> {
     /// Lets the item's mock do its work, if it has one. The mock also sees `given`.
     pub(crate) fn stand_in(&mut self, id: Id, given: &Vars) -> Step<bool> {
         let binding = &self.item_of(id).binding;
-        let seen = || self.state.visible(id).iter().chain(given.iter()).map(|(n, v)| (n.clone(), v.clone())).collect();
+        let seen = || self.state.shown(id).iter().chain(given.iter()).map(|(n, v)| (n.clone(), v.clone())).collect();
         let Some(turn) = self.host.ask(binding, seen)? else { return Ok(false) };
         self.fleeting().has_loaded_variables = true;
         match self.host.delay(turn)? {

@@ -55,6 +55,7 @@ pub(super) fn try_property(target: &Val, name: &str, site: Site, env: &Env) -> R
 
 pub(super) fn set_property(target: &Val, name: &str, val: &Val, env: &Env) -> Res<()> {
     let setter = accessor("set", name);
+    let val = &val.cast_for(target, &setter);
     match target {
         Val::Null => Err(on_null("set", name)),
         Val::Map(map) => map.put(name.into(), val.clone()).map(drop),

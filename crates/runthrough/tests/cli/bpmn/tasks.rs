@@ -252,3 +252,29 @@ fn a_task_type_of_flowables_commercial_products_is_code_to_mock() {
     model.run(FLOWABLE, "start: p").exits(1).says("the work of the agent task");
     model.given("mocks: {s: skip}").run(FLOWABLE, "start: p \n expect: {waiting_at: [w]}").exits(0);
 }
+
+#[test]
+fn a_tasks_setters_take_only_what_the_language_converts() {
+    let listening = |language: &str, code: &str| {
+        let listener = match language {
+            "juel" => format!("<x:taskListener event='create' expression='${{{code}}}'/>"),
+            _ => format!(
+                "<x:taskListener event='create'><x:script scriptFormat='{language}'>{code}</x:script></x:taskListener>"
+            ),
+        };
+        process("start > t", &format!("<userTask id='t'>{}</userTask>", extend(&listener)))
+    };
+    for (language, code) in [
+        ("javascript", "task.setAssignee(true)"),
+        ("javascript", "task.setPriority(1.5)"),
+        ("groovy", "task.addCandidateUser(5)"),
+        ("groovy", "task.setPriority(\"5\")"),
+        ("juel", "task.addCandidateUsers(\"ann\")"),
+        ("juel", "task.setDueDate(\"2030-01-01T00:00:00Z\")"),
+    ] {
+        listening(language, code).passes_on(CAMUNDA, "start: p, rejected: true");
+    }
+    for (language, code) in [("juel", "task.setAssignee(5)"), ("groovy", "task.assignee = 5")] {
+        listening(language, code).passes_on(CAMUNDA, "start: p \n expect: {task: {id: t, assignee: '5'}}");
+    }
+}

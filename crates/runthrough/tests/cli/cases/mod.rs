@@ -124,3 +124,16 @@ fn init_drives_a_case_to_its_end() {
     assert!(sandbox.read("c.test.yaml").contains("ended: true"));
     sandbox.run(&["test"]).exits(0);
 }
+
+#[test]
+fn a_worker_gets_its_in_parameters_and_the_case_does_not() {
+    let plan = "<planItem id='i' definitionRef='a'/><task id='a' x:type='external-worker' x:topic='t'><extensionElements>\
+        <x:externalWorkerInParameter sourceExpression='${n + 1}' target='next'/></extensionElements></task>";
+    test(plan, "{start: c, with: {n: 1}}, {expect: {job: {id: a, vars: {next: 2}}, vars: {next: null}}}").exits(0);
+}
+
+#[test]
+fn flowable_fails_on_a_null_business_key_for_a_callee() {
+    let plan = "<planItem id='i' definitionRef='a'/><caseTask id='a' caseRef='c' x:businessKey='${n}'/>";
+    test(plan, "{start: c, with: {n: null}, rejected: is null}").exits(0);
+}
