@@ -37,6 +37,8 @@ pub struct Token {
     next: TokenId,
     pub phase: Phase,
     pub role: Role,
+    /// At a parallel join: no more than this many siblings came before it, unless it is `u16::MAX`.
+    pub ahead: u16,
     pub visit: Option<VisitId>,
     /// A loop's completed instances, an instance's position in its loop, the flow by which a token
     /// came to a join, the start event of an event sub-process, or the process's last end event.
@@ -124,6 +126,7 @@ impl Token {
             next: NONE,
             phase: Phase::Moving,
             role,
+            ahead: 0,
             visit: None,
             number: None,
             own: None,

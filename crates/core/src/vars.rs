@@ -67,7 +67,11 @@ impl Vars {
             return Some(std::mem::replace(slot, value));
         }
         match &mut self.0 {
-            Entries::Few(entries) if entries.len() < FEW => entries.push((name, value)),
+            Entries::Few(entries) if entries.len() < FEW => {
+                // A `Vec` would begin with room for four, which is much for a million small scopes.
+                entries.reserve_exact(2_usize.saturating_sub(entries.len()));
+                entries.push((name, value));
+            }
             Entries::Few(entries) => {
                 self.0 = Entries::Many(Box::new(entries.drain(..).chain([(name, value)]).collect()));
             }

@@ -4,10 +4,11 @@ use crate::{Caller, Ledger, Raised, Step, Thrown};
 use runthrough_core::limits::Limit;
 use runthrough_core::{
     Detail, Event, Fault, FaultKind, InstanceId, Luck, ModelId, ModelKind, Name, NodeId, Observed, Paused, Probe,
-    ScopeId, Setup, Stop, Time, Value, Vars, What,
+    ScopeId, Setup, Stop, Task, Time, Value, Vars, What,
 };
 use runthrough_dmn::Decisions;
 use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
 static STEPS: Limit = Limit::new("RUNTHROUGH_MAX_STEPS", 1_000_000);
 static CALL_DEPTH: Limit = Limit::new("RUNTHROUGH_MAX_CALL_DEPTH", 1_000);
@@ -34,6 +35,7 @@ pub struct Ambient {
     pub seed: u64,
     /// There in a simulation.
     pub seeds: Option<Box<Seeds>>,
+    last_task: Option<Arc<Task>>,
     /// There in an exploration.
     pub probe: Option<Box<Probe>>,
 }
@@ -61,6 +63,7 @@ impl Ambient {
             blamed: None,
             seed: 0,
             seeds: None,
+            last_task: None,
             probe: None,
         }
     }
@@ -74,6 +77,12 @@ impl Ambient {
     pub fn begin_counting(&mut self) {
         let most = self.probe.as_ref().and_then(|probe| probe.most_steps);
         self.steps = most.map_or(0, |most| STEPS.get().saturating_sub(most));
+    }
+
+    /// The tasks of a loop or a crowd are mostly alike, and then take the memory of one.
+    pub fn share(&mut self, task: Task) -> Arc<Task> {
+        self.last_task.take_if(|last| **last != task);
+        self.last_task.get_or_insert_with(|| Arc::new(task)).clone()
     }
 
     /// Counts a step, so that a model that never waits is stopped.

@@ -48,7 +48,7 @@ impl<T: Clone> Table<T> {
         }
         // Most instances stay tiny, and there may be a million of them.
         if self.rows.is_empty() {
-            self.rows.reserve_exact(3);
+            self.rows.reserve_exact(2);
         }
         self.rows.push(row);
         self.rows.len() as u32 - 1

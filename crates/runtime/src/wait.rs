@@ -156,7 +156,7 @@ struct Entry {
 impl Waits {
     pub(crate) fn push(&mut self, wait: Wait) {
         if self.entries.is_empty() {
-            self.entries.reserve_exact(4);
+            self.entries.reserve_exact(2);
         }
         self.entries.push(Entry { wait, open: true, touched: true });
     }

@@ -12,6 +12,14 @@ impl Run<'_> {
         if needed <= 1 {
             return self.leave(token);
         }
+        // Counting spares a wide join a look at all its branches for each of them.
+        let (parent, node) = (self.token(token).parent, self.token(token).node);
+        let latest = self.parked(parent).map(|it| self.token(it)).find(|sibling| sibling.node == node);
+        let ahead = latest.map_or(0, |latest| latest.ahead.saturating_add(1));
+        self.token_mut(token).ahead = ahead;
+        if ahead < u16::MAX && usize::from(ahead) + 1 < needed {
+            return self.park(token);
+        }
         let partners = self.partners(token);
         if partners.len() + 1 >= needed { self.merge(token, &partners) } else { self.park(token) }
     }

@@ -11,7 +11,8 @@ impl<'r> Run<'r> {
     pub(crate) fn create_task(&mut self, token: TokenId, definition: &'r TaskDefinition) -> Step {
         let task = definition.create(&mut self.seen(token))?;
         let is_assigned = task.assignee.is_some();
-        let serial = self.wait_here(token, WaitKind::Task(Arc::new(task)));
+        let task = self.host.ambient.share(task);
+        let serial = self.wait_here(token, WaitKind::Task(task));
         for (index, listener) in (0..).zip(&definition.listeners) {
             if let Some(timer) = &listener.timer {
                 let (due, cycle) = timer.start(true, &mut self.seen(token))?;
