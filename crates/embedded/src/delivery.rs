@@ -58,7 +58,8 @@ impl World<'_> {
         let committed =
             committed.filter_map(|(_, id)| Some((id.instance, self.get(id.instance)?.ledger.waits.get(id.serial)?)));
         let touched = self.journal.iter().filter_map(|(id, _)| Some((*id, self.get(*id)?)));
-        let opened = touched.flat_map(|(id, instance)| instance.ledger.waits.uncommitted().map(move |wait| (id, wait)));
+        let opened =
+            touched.flat_map(|(id, instance)| instance.ledger.waits.uncommitted(name).map(move |wait| (id, wait)));
         let waits = committed.chain(opened).filter(|(_, wait)| wait.subject() == Some(name) && fits(wait));
         waits.map(|(instance, wait)| WaitId { instance, serial: wait.serial }).collect()
     }
@@ -132,6 +133,10 @@ impl World<'_> {
     }
 
     pub fn correlate(&mut self, message: &Message<'_>) -> Step {
+        if message.ttl.is_some() && self.models.dialect != Dialect::Camunda8 {
+            let fault = Fault::new(runthrough_core::FaultKind::Misuse, "only Camunda 8 keeps a message for a `ttl`");
+            return Err(fault.remedy("remove `ttl`, and send the message once its receiver waits").into());
+        }
         let mut waits = match (message.correlation_key, message.to) {
             (Some(key), _) if self.models.dialect == Dialect::Camunda8 => self.keyed(message.name, key, &[]),
             (Some(_), _) => {
@@ -147,9 +152,7 @@ impl World<'_> {
         if message.to.is_none() {
             self.start_by_message(message, &mut reached, &mut notices)?;
         }
-        let until =
-            message.ttl.and_then(|ttl| self.ambient.now.plus(ttl)).filter(|_| self.models.dialect == Dialect::Camunda8);
-        if let Some(until) = until {
+        if let Some(until) = message.ttl.and_then(|ttl| self.ambient.now.plus(ttl)) {
             let (name, key) = (message.name.clone(), message.correlation_key.cloned().unwrap_or_default());
             self.mailbox.kept.push(Kept { name, key, data: message.data.clone(), until, reached });
         } else if notices.is_empty() {

@@ -11,6 +11,8 @@ use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 static STEPS: Limit = Limit::new("RUNTHROUGH_MAX_STEPS", 1_000_000);
+/// A loop that adds to a variable copies all of it on each turn, so it would take hours to run out of steps.
+static GROWTH: Limit = Limit::new("RUNTHROUGH_MAX_GROWTH", 500_000_000);
 static CALL_DEPTH: Limit = Limit::new("RUNTHROUGH_MAX_CALL_DEPTH", 1_000);
 
 /// The engine's state outside its instances. None of it is rolled back.
@@ -28,6 +30,9 @@ pub struct Ambient {
     pub instances: u32,
     /// Steps taken since the command began.
     pub steps: u64,
+    /// The length of the longest text or collection written since counting began, and the sum of all such records.
+    longest: u64,
+    growth: u64,
     /// The REST status of the exception under way, where it is not 500.
     pub status: Option<u16>,
     /// Where the exception under way arose.
@@ -59,6 +64,8 @@ impl Ambient {
             turns: Vec::new(),
             instances: 0,
             steps: 0,
+            longest: 0,
+            growth: 0,
             status: None,
             blamed: None,
             seed: 0,
@@ -77,6 +84,7 @@ impl Ambient {
     pub fn begin_counting(&mut self) {
         let most = self.probe.as_ref().and_then(|probe| probe.most_steps);
         self.steps = most.map_or(0, |most| STEPS.get().saturating_sub(most));
+        (self.longest, self.growth) = (0, 0);
     }
 
     /// The tasks of a loop or a crowd are mostly alike, and then take the memory of one.
@@ -89,14 +97,42 @@ impl Ambient {
     #[inline]
     pub fn count_step(&mut self) -> Result<(), Box<Fault>> {
         self.steps += 1;
-        if self.steps > STEPS.get() { Err(endless()) } else { Ok(()) }
+        if self.steps > STEPS.get() { Err(endless(self.growth)) } else { Ok(()) }
+    }
+
+    /// The further branches of a fork take memory long before they enter a node.
+    #[inline]
+    pub fn count_branches(&mut self, further: usize) -> Result<(), Box<Fault>> {
+        self.steps += further as u64;
+        if self.steps > STEPS.get() { Err(endless(self.growth)) } else { Ok(()) }
+    }
+
+    /// Too much growth uses up the steps that are left.
+    #[inline]
+    fn count_growth(&mut self, value: &Value) {
+        let length = match value {
+            Value::Text(text) => text.len(),
+            Value::List(items) => items.len(),
+            Value::Map(entries) => entries.len(),
+            _ => return,
+        } as u64;
+        if length > self.longest {
+            (self.longest, self.growth) = (length, self.growth + length);
+            if self.growth > GROWTH.get() {
+                self.steps = STEPS.get();
+            }
+        }
     }
 }
 
 #[cold]
-fn endless() -> Box<Fault> {
-    let message = format!("the model took {} steps without coming to rest, so it seems to loop for ever", STEPS.get());
-    let remedy = format!("check the condition that should end the loop, or, {}", STEPS.how_to_raise());
+fn endless(growth: u64) -> Box<Fault> {
+    let (limit, what) = match growth > GROWTH.get() {
+        true => (&GROWTH, format!("wrote {} characters or elements to a growing variable", GROWTH.get())),
+        false => (&STEPS, format!("took {} steps", STEPS.get())),
+    };
+    let message = format!("the model {what} without coming to rest, so it seems to loop for ever");
+    let remedy = format!("check the condition that should end the loop, or, {}", limit.how_to_raise());
     Box::new(Fault::new(FaultKind::Limit, message).remedy(remedy))
 }
 
@@ -145,6 +181,7 @@ impl Host<'_> {
 
     #[inline]
     pub fn wrote(&mut self, scope: u32, name: &Name, value: &Value) {
+        self.ambient.count_growth(value);
         if self.setup.detail >= Detail::Full {
             let scope = ScopeId { instance: self.instance, index: scope };
             self.emit(What::Wrote(scope, Box::new((name.clone(), value.clone()))));

@@ -144,6 +144,13 @@ pub struct Waits {
     undo: Vec<(u32, Wait)>,
     committed: u32,
     gaps: u32,
+    /// A [`subject_bit`] for each subject that this transaction has opened a wait for.
+    subjects: u64,
+}
+
+/// One of 64 bits, so that a signal in each turn of a loop need not search waits that are for other things.
+fn subject_bit(subject: &Name) -> u64 {
+    1 << (subject.bytes().fold(0_u8, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte)) % 64)
 }
 
 #[derive(Debug, Clone)]
@@ -158,6 +165,7 @@ impl Waits {
         if self.entries.is_empty() {
             self.entries.reserve_exact(2);
         }
+        self.subjects |= wait.subject().map_or(0, subject_bit);
         self.entries.push(Entry { wait, open: true, touched: true });
     }
 
@@ -196,9 +204,11 @@ impl Waits {
         self.entries.iter().filter(|entry| entry.open).map(|entry| &entry.wait)
     }
 
-    /// Those that this transaction opened.
-    pub fn uncommitted(&self) -> impl Iterator<Item = &Wait> {
-        self.entries[self.committed as usize..].iter().filter(|entry| entry.open).map(|entry| &entry.wait)
+    /// Those that this transaction opened, if any of them may be for this subject.
+    pub fn uncommitted<'w>(&'w self, subject: &Name) -> impl Iterator<Item = &'w Wait> + use<'w> {
+        let first =
+            if self.subjects & subject_bit(subject) == 0 { self.entries.len() } else { self.committed as usize };
+        self.entries[first..].iter().filter(|entry| entry.open).map(|entry| &entry.wait)
     }
 
     /// Reports each wait that changed, as it was and as it is.
@@ -218,7 +228,7 @@ impl Waits {
                 self.entries.shrink_to_fit();
             }
         }
-        self.committed = self.entries.len() as u32;
+        (self.committed, self.subjects) = (self.entries.len() as u32, 0);
     }
 
     pub(crate) fn roll_back(&mut self) {

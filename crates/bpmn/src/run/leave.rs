@@ -4,7 +4,7 @@ use super::{Flows, Run, Stage};
 use crate::model::{Element, Gateway};
 use crate::state::{Phase, ROOT, Role, TokenId};
 use runthrough_core::{Exit, FlowId, Moment, Stop, What};
-use runthrough_runtime::{Job, Step};
+use runthrough_runtime::{Job, Step, Thrown};
 use smallvec::SmallVec;
 
 impl Run<'_> {
@@ -104,6 +104,7 @@ impl Run<'_> {
             return Ok(());
         }
         let (parent, node) = (self.token(token).parent, self.token(token).node);
+        self.host.ambient.count_branches(others.len()).map_err(Thrown::Fault)?;
         let mut branches: SmallVec<[(TokenId, u32); 4]> = SmallVec::from_slice(&[(token, *first)]);
         branches.extend(others.iter().map(|flow| (self.state.spawn(parent, node, Role::Plain), *flow)));
         for (branch, flow) in branches.iter().copied() {
