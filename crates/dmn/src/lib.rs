@@ -15,8 +15,8 @@ mod table;
 
 pub use decided::Decided;
 
-use model::{Element, Logic, Vendor};
-use runthrough_core::{Dialect, ModelId, Outline, What};
+use model::{Element, Kind, Logic, Vendor};
+use runthrough_core::{Dialect, ModelId, Name, Outline, What};
 use runthrough_feel::{Definition, Machine};
 use runthrough_java::{Context, Thrown};
 use runthrough_source::{Diagnostic, SourceFile};
@@ -42,6 +42,23 @@ impl Decisions {
     /// Their ids count up from `first`.
     pub fn outlines(&self) -> Vec<Outline> {
         self.models.iter().map(|(_, outline)| outline.clone()).collect()
+    }
+
+    /// The first of a caller's names that the standard computes for this decision, and so never reads from them.
+    pub fn computed_among<'n>(&self, model: ModelId, mut names: impl Iterator<Item = &'n Name>) -> Option<&'n Name> {
+        let index = self.models[(model.0 - self.first.0) as usize].0;
+        let element = &self.elements[index];
+        let is_decision = |index: usize| matches!(self.elements[index].kind, Kind::Decision(_));
+        let builds_on_others = element.requirements.iter().any(|it| it.prefix.is_none() && is_decision(it.element));
+        if element.vendor != Vendor::Standard || !is_decision(index) || !builds_on_others {
+            return None;
+        }
+        let required = self.in_order(&[index], |_| false);
+        names.find(|name| {
+            let mut bearers =
+                required.iter().filter(|it| **it != index && self.elements[**it].variable == **name).peekable();
+            bearers.peek().is_some() && bearers.all(|it| is_decision(*it))
+        })
     }
 
     /// Evaluates a decision and those that it requires. With `explain`, notes tell why each table chose as it did.

@@ -3,7 +3,7 @@
 use crate::instance::{Body, Request};
 use crate::models::Embedded;
 use crate::world::{Around, Trace, World};
-use runthrough_core::{Dialect, Fault, Lent, ModelId, Name, Outcome, Status, Time, Value, Vars, What};
+use runthrough_core::{Dialect, Fault, FaultKind, Lent, ModelId, Name, Outcome, Status, Time, Value, Vars, What};
 use runthrough_runtime::{
     Context, Expr, Host, Ledger, Placement, Step, VariableScope, evaluate_decision, unknown_method,
 };
@@ -11,6 +11,10 @@ use std::sync::Arc;
 
 impl World<'_> {
     pub fn decide(&mut self, model: ModelId, mut input: Vars, trace: Trace<'_>) -> Result<Outcome, Fault> {
+        if let Some(name) = self.models.decisions.computed_among(model, input.iter().map(|(name, _)| name)) {
+            let message = format!("`{name}` is a required decision, and a given value does not replace its logic");
+            return Err(Fault::new(FaultKind::Misuse, message).remedy("give the inputs that it reads instead"));
+        }
         let id = self.ambient.next_instance();
         // A paused transaction stays open, so this one must not enter its journal.
         let journal = std::mem::take(&mut self.journal);

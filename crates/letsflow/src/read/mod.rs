@@ -112,6 +112,14 @@ pub fn read(file: &SourceFile, schemas: &SchemaFiles, thorough: bool) -> (Option
         aliases::warn(&mut document, &unmarked);
         analyse::analyse(&mut document, &model);
     }
+    let mut dropped = Vec::new();
+    tags::dropped(&document.tree, &mut dropped);
+    document.findings.extend(dropped.into_iter().map(|(tag, at)| {
+        let warning =
+            Diagnostic::error(&file.path, format!("LetsFlow drops the tag `{tag}` here, so it has no effect"));
+        let remedy = "check its spelling and the kind of value after it; quote a text that begins with `!`";
+        warning.at(at.line, at.column).severity(Severity::Warning).remedy(remedy)
+    }));
     let outline = outline::outline(&document, &model);
     (Some((model, outline)), document.findings)
 }

@@ -2,7 +2,7 @@
 
 use crate::js::{self, Js, object};
 use runthrough_core::{Name, Value};
-use runthrough_source::yaml::{Kind, Node};
+use runthrough_source::yaml::{Kind, Node, Position};
 
 /// A tag that is unknown, or stands on the wrong kind of node, is dropped.
 pub fn value(node: &Node) -> Value {
@@ -28,6 +28,18 @@ pub fn value(node: &Node) -> Value {
             map
         }
     }
+}
+
+/// The tags that [`value`] drops, with their places.
+pub fn dropped<'n>(node: &'n Node, found: &mut Vec<(&'n Name, Position)>) {
+    let has_effect = |tag: &str| match &node.kind {
+        Kind::Scalar { text, .. } => scalar(tag, text).is_some(),
+        Kind::List(_) => tag == "!enum",
+        Kind::Map(_) => matches!(tag, "!tpl" | "!select" | "!required"),
+    };
+    found.extend(node.tag.iter().filter(|tag| !tag.starts_with("!!") && !has_effect(tag)).map(|tag| (tag, node.start)));
+    let values = node.map().unwrap_or_default().iter().map(|entry| &entry.value);
+    values.chain(node.list().unwrap_or_default()).for_each(|inner| dropped(inner, found));
 }
 
 fn scalar(tag: &str, text: &Name) -> Option<Value> {

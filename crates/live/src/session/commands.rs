@@ -34,6 +34,11 @@ impl Session<'_> {
                     .remedy("use `business_key`")
                     .into())
             }
+            Verb::Deliver(Delivery::Message { ttl: Some(_), .. }) => {
+                Err(Fault::new(FaultKind::Misuse, "only Camunda 8 keeps a message for a `ttl`")
+                    .remedy("remove `ttl`")
+                    .into())
+            }
             Verb::Deliver(Delivery::Message { name, to, business_key, .. }) => {
                 self.correlate(name, *to, business_key.as_ref(), command)
             }

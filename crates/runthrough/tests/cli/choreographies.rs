@@ -221,6 +221,8 @@ fn faulty_scenarios_are_errors_with_their_position() {
         (savara(&[&ask, &format!(r#"<role id="x" name="X">{ask}</role>"#)]), "3:", "only a group can hold"),
         (pi4soa("", &[&object("AssertState", "", &message(0, "ask", ""))]), "2:", "only a group can hold"),
         (pi4soa(r#"evaluatestate="true""#, &[&message(0, "ask", "")]), "1:", "did you mean `evaluateState`?"),
+        (savara(&[&ask.replace("role=", r#"id="e" role="#).repeat(2)]), "2:", "another event has the id `e`"),
+        (savara(&[&event("SendEvent", r#"role="r" operationName="aks" errorExpected="true""#, "")]), "2:1", "`aks`"),
         (savara(&[]), "1:1", "checks nothing"),
         (pi4soa("", &[&message(7, "ask", "")]), "2:", "refers to `//@participants.7`"),
         (pi4soa("", &[&object("Pause", "", "")]), "2:1", "`Pause` is not a kind of event"),

@@ -179,3 +179,24 @@ fn a_scenario_may_mock_a_topic_that_another_task_computes() {
         .run(&["test"])
         .exits(0);
 }
+
+#[test]
+fn what_does_not_narrow_or_keep_a_delivery_is_refused() {
+    suite("", "{name: a, steps: [{message: hello, ttl: 1h}]}").exits(1).says("only Camunda 8 keeps a message");
+    suite("", "{name: a, steps: [{start: order, name: x}, {signal: halt, on: x}]}").exits(2).says("`on` has no effect");
+}
+
+#[test]
+fn a_fragment_is_checked_though_nothing_includes_it() {
+    let with = |steps: &str| suite(&format!("fragments: {{spare: [{steps}]}}"), "{name: a, steps: [{start: order}]}");
+    with("{wait: soon}").exits(2).says("soon");
+    with("{group: g, steps: [{complet: <task>}]}").exits(2).says("did you mean `complete`?");
+    with("{wait: <time>}").exits(0);
+}
+
+#[test]
+fn a_value_for_a_required_decision_is_refused() {
+    let suite = "scenarios: [{name: a, steps: [{decide: Verdict, with: {Instalment: 1}}]}]";
+    let sandbox = Sandbox::new().file("a.test.yaml", suite);
+    sandbox.run(&["test", "--model", &example("loan/loan.dmn")]).exits(1).says("does not replace its logic");
+}

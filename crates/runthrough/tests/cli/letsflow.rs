@@ -207,3 +207,9 @@ fn a_suite_finds_the_model_and_holds_each_action_to_account() {
     run("{user: bos}, {do: end, rejected: true}").exits(1).says("no model has an actor `bos`");
     run("{expect: {predicted: [late]}}").exits(1).says("other states are predicted");
 }
+
+#[test]
+fn a_tag_that_letsflow_drops_gets_a_warning() {
+    let sandbox = Sandbox::new().file("scenarios/m.yaml", MODEL.replace("!ref", "!rfe"));
+    sandbox.run(&["check"]).exits(0).says("drops the tag `!rfe`").never_says("`!tpl`");
+}

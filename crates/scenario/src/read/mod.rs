@@ -85,7 +85,7 @@ impl Reader {
             let remedy = "add `scenarios:` with a list of scenarios, each with a `name` and `steps`";
             return Err(self.error(tree, "the suite has no scenarios").remedy(remedy));
         }
-        let mut keys: FxHashSet<Name> = fragments.into_iter().map(|entry| entry.key).collect();
+        let mut keys: FxHashSet<Name> = fragments.iter().map(|entry| entry.key.clone()).collect();
         for node in scenarios.iter() {
             let scenario = self.scenario(tree, node).and_then(|scenario| match &scenario.key {
                 Some(key) if !keys.insert(key.clone()) => Err(scenario
@@ -95,6 +95,12 @@ impl Reader {
                 _ => Ok(scenario),
             });
             suite.scenarios.extend(self.noting(scenario));
+        }
+        if self.errors.is_empty() && !fragments.is_empty() {
+            // A reader of their own, so that what they name does not count as used.
+            let mut reader = Reader::new(&self.file.path, tree);
+            self.errors.extend(fragments.iter().filter_map(|entry| reader.fragment(&entry.value).err()));
+            self.errors.append(&mut reader.errors);
         }
         suite.users = std::mem::take(&mut self.users);
         suite.warnings = std::mem::take(&mut self.warnings);

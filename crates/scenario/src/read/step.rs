@@ -1,5 +1,6 @@
 //! Steps. A new verb is one entry of [`VERBS`] and one arm of [`Reader::action`].
 
+use super::placeholder::{each_text, placeholders};
 use super::reader::{Read, Reader};
 use crate::{Action, NodeRef, Opening, Rejection, Step, suggestion};
 use runthrough_core::limits::Limit;
@@ -255,7 +256,31 @@ impl Reader {
             {
                 clash("`on` or `where`", "a step that starts an instance")
             }
+            Action::Signal { .. } | Action::Event { .. }
+                if step.on.is_some() && step.filter.is_empty() && step.before.is_empty() && step.after.is_empty() =>
+            {
+                let error = step.place.error("`on` has no effect here: a signal or an event reaches every instance");
+                Err(error.remedy("remove `on`, or add `where` to pick one receiver in that instance"))
+            }
             _ => Ok(()),
         }
+    }
+
+    /// Reads steps that may never be included here. Those with placeholders or includes are only known in use, so
+    /// of them only the verbs and keys are checked.
+    pub(super) fn fragment(&mut self, node: &Node) -> Read<()> {
+        let node = node.get("steps").unwrap_or(node);
+        let mut is_open = false;
+        each_text(node, &mut |text| is_open |= placeholders(text).next().is_some() || text.contains('#'));
+        if !is_open {
+            self.begin_script();
+            return self.steps(node).map(drop);
+        }
+        let is_spelt_out = |step: &&Node| step.map().is_some_and(|keys| !keys.iter().any(|it| it.key.contains('<')));
+        for step in node.list().unwrap_or_default().iter().filter(is_spelt_out) {
+            self.verb(step)?;
+            ["before", "steps", "after"].iter().filter_map(|key| step.get(key)).try_for_each(|it| self.fragment(it))?;
+        }
+        Ok(())
     }
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 /// Sets up the script's conversation if it has messages, and returns their faults.
 pub(super) fn resolve(script: &mut Script, catalog: &Catalog) -> Vec<Diagnostic> {
     let (mut messages, mut started) = (Vec::new(), Vec::new());
-    collect(&script.steps, &mut messages, &mut started);
+    collect(&script.steps, &|_| true, &mut messages, &mut started);
     let Some((first, _)) = messages.first() else { return Vec::new() };
     // Thousands of sessions name the same few things.
     let mut seen = FxHashSet::default();
@@ -37,9 +37,13 @@ pub(super) fn resolve(script: &mut Script, catalog: &Catalog) -> Vec<Diagnostic>
         }
         None => best.participants.iter().chain(best.operations.iter().filter(|_| !is_recorded)).cloned().collect(),
     };
-    if !is_recorded {
-        misspelt_refusals(&script.steps, &catalog[best.model], &mut errors);
+    if is_recorded && errors.is_empty() {
+        // A recording may well hold a stray operation, which then fails. Flagged, it would pass whatever the model says.
+        let mut flagged = Vec::new();
+        collect(&script.steps, &|step| step.rejected.is_some(), &mut flagged, &mut Vec::new());
+        errors = Fit::new(best.model, &catalog[best.model], &flagged).operations;
     }
+    misspelt_refusals(&script.steps, &catalog[best.model], &mut errors);
     script.conversation.get_or_insert_default().model = started.is_empty().then_some(best.model);
     script.keep_going = true;
     errors
@@ -61,14 +65,21 @@ fn misspelt_refusals(steps: &[Step], outline: &Outline, errors: &mut Vec<Diagnos
     }
 }
 
-fn collect<'s>(steps: &'s [Step], messages: &mut Vec<(&'s Place, &'s MessageStep)>, started: &mut Vec<ModelId>) {
+fn collect<'s>(
+    steps: &'s [Step],
+    wanted: &dyn Fn(&Step) -> bool,
+    messages: &mut Vec<(&'s Place, &'s MessageStep)>,
+    started: &mut Vec<ModelId>,
+) {
     for step in steps {
         match &step.action {
-            Action::Exchange(message) => messages.push((&step.place, message)),
+            Action::Exchange(message) if wanted(step) => messages.push((&step.place, message)),
             Action::Start { model, .. } => started.extend(model.ids.first()),
             _ => {}
         }
-        [&step.before[..], step.inner(), &step.after].into_iter().for_each(|steps| collect(steps, messages, started));
+        [&step.before[..], step.inner(), &step.after]
+            .into_iter()
+            .for_each(|steps| collect(steps, wanted, messages, started));
     }
 }
 

@@ -15,7 +15,7 @@ use runthrough_core::limits::Limit;
 use runthrough_core::{Exchange, Given, Name, Period, Value, format_name};
 use runthrough_source::xml::{self, Node};
 use runthrough_source::{Diagnostic, SourceFile, check_spelling, xmi};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -119,6 +119,13 @@ impl<'a> Document<'a> {
 
     fn dialect(&'a self, root: Node<'a, 'a>) -> Read<Box<dyn Dialect<'a> + 'a>> {
         check_spelling(self.file, root, WORDS)?;
+        let mut ids = FxHashSet::default();
+        let events = root.descendants().filter(|node| xmi::kind(*node).is_some());
+        if let Some((node, id)) =
+            events.filter_map(|it| Some((it, xmi::attribute(it, "id")?))).find(|(_, id)| !ids.insert(*id))
+        {
+            return Err(self.place(node).error(format!("another event has the id `{id}`")).remedy("give each its own"));
+        }
         match root.tag_name().name() {
             "Scenario" => Ok(Box::new(pi4soa::Pi4soa::new(self, root)?)),
             "scenario" => Ok(Box::new(savara::Savara::new(self, root)?)),
