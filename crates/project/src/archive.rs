@@ -51,7 +51,9 @@ pub(crate) fn unpack(path: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>, Diagnostic>
             Diagnostic::error(path, format!("unpacked, its models are larger than {} bytes", UNPACKED_BYTES.get()))
                 .remedy(UNPACKED_BYTES.how_to_raise())
         })?;
-        entries.push((path.join(name.trim_start_matches('/')), bytes));
+        let path = path.join(name.trim_start_matches('/'));
+        SourceFile::check_size(&path, &bytes)?;
+        entries.push((path, bytes));
     }
     if !entries.iter().any(|(path, _)| platforms::is_archived_model(path)) {
         return Err(Diagnostic::error(path, "the archive holds no model").remedy("export the app with its models"));

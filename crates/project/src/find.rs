@@ -146,6 +146,9 @@ pub fn read_suite(project: &Project, path: &Path) -> Result<Suite, Vec<Diagnosti
     match FORMATS.iter().find(|format| (format.claims)(path)) {
         Some(_) if runthrough_scenario::scn::claims(path) => project.read_scn(path),
         Some(format) => (format.read)(path),
+        None if ends_in(path, &[".sim.yaml", ".sim.yml"]) => Err(vec![
+            Diagnostic::error(path, "this is a simulation, not a suite").remedy("run it with `runthrough simulate`"),
+        ]),
         None if ends_in(path, &[".yaml", ".yml", ".json"]) => runthrough_scenario::read_file(path),
         None => Err(vec![Diagnostic::error(path, "this is not a suite").remedy(match platforms::is_model(path) {
             true => "it is a model: `runthrough init` writes a first suite for it, and `runthrough check` checks it",

@@ -116,6 +116,7 @@ impl Plan<'_> {
     fn run(&self, batch: &Batch) -> Vec<ScenarioResult<'_>> {
         let entry = &self.entries[batch.entry];
         let Ok(suite) = &entry.suite else { return Vec::new() };
+        runthrough_source::at_hand::note(&entry.file);
         let mut record = Record { wants_story: self.options.keep_traces, watcher: self.watcher, ..Record::default() };
         let mut began = Instant::now();
         let result = |pick: &Pick| {

@@ -85,8 +85,11 @@ impl Painter {
         self.labelled("help", &failure.remedy, lines);
     }
 
+    /// A long message loses its middle, since the cause comes after what it quotes.
     fn message(&self, message: &str) -> String {
-        self.paint(Colour::Bold, shortened(message, 2000).replace('\n', "\n  "))
+        let end = message.char_indices().nth_back(400).map_or(0, |(at, _)| at);
+        let message = shortened(&message[..end], 800) + &message[end..];
+        self.paint(Colour::Bold, message.replace('\n', "\n  "))
     }
 
     fn situation(&self, situation: &Situation, lines: &mut Vec<String>) {
@@ -106,7 +109,7 @@ impl Painter {
     pub fn labelled(&self, label: &str, texts: impl IntoIterator<Item = impl Display>, lines: &mut Vec<String>) {
         let mut label = label;
         for text in texts {
-            for line in self.plain(text).lines() {
+            for line in self.plain(text).lines().map(|line| shortened(line, 2000)) {
                 let padded = format!("{:LABEL$}", std::mem::take(&mut label));
                 lines.push(format!("  {} {line}", self.paint(Colour::Faint, padded)));
             }

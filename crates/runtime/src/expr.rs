@@ -77,7 +77,7 @@ impl Expr {
             Dialect::Camunda7 | Dialect::Flowable => Expr::juel(&format!("${{{text}}}")),
         };
         parsed.map_err(|error| {
-            let message = format!("the expression `{text}` does not parse: {error}");
+            let message = format!("the expression `{}` does not parse: {error}", runthrough_source::excerpt(text));
             Fault::new(FaultKind::Misuse, message).remedy("mend the expression in the suite").into()
         })
     }

@@ -107,7 +107,7 @@ impl<'r> Reading<'r> {
 
     /// Flowable parses most expressions only when it evaluates them.
     fn unparsed(&mut self, element: Node<'_, '_>, text: &str, error: &str) -> Expr {
-        let problem = format!("the expression `{}` does not parse: {error}", text.trim());
+        let problem = format!("the expression `{}` does not parse: {error}", runthrough_source::excerpt(text));
         let diagnostic = self.diagnostic(element, &problem, "mend the expression");
         if self.dialect == Dialect::Flowable { &mut self.findings } else { &mut self.diagnostics }.push(diagnostic);
         Expr { source: text.into(), ..Expr::failing(problem) }

@@ -54,6 +54,15 @@ impl Diagnostic {
     }
 }
 
+/// An expression as a message quotes it: a long one would push the cause out of sight.
+pub fn excerpt(expression: &str) -> String {
+    let expression = expression.trim();
+    expression
+        .char_indices()
+        .nth(200)
+        .map_or_else(|| expression.to_owned(), |(end, _)| format!("{}...", &expression[..end]))
+}
+
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.file.display())?;

@@ -20,9 +20,20 @@ impl SourceFile {
         SourceFile { path: path.into(), text: text.into(), line_starts: OnceLock::new() }
     }
 
+    /// Where the first line ends in a carriage return alone, as some spreadsheets for macOS save it, all do.
+    fn decoded(path: &Path, text: impl Into<String>) -> SourceFile {
+        let text = text.into();
+        let after_first_line = text.trim_start_matches(|it| it != '\r' && it != '\n');
+        match after_first_line.trim_start_matches('\r').starts_with('\n') || after_first_line.is_empty() {
+            true => SourceFile::new(path, text),
+            false => SourceFile::new(path, text.replace("\r\n", "\n").replace('\r', "\n")),
+        }
+    }
+
     /// A file's bytes, if there are not too many.
     pub fn bytes(path: &Path) -> Result<Vec<u8>, Diagnostic> {
         crate::fence::check(path)?;
+        crate::at_hand::note(path);
         let mut bytes = Vec::new();
         std::fs::File::open(path)
             .and_then(|file| file.take(FILE_BYTES.get().saturating_add(1)).read_to_end(&mut bytes))
@@ -30,11 +41,15 @@ impl SourceFile {
                 Diagnostic::error(path, format!("cannot read the file: {error}"))
                     .remedy("check the path and its permissions")
             })?;
+        SourceFile::check_size(path, &bytes).map(|()| bytes)
+    }
+
+    pub fn check_size(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
         if bytes.len() as u64 > FILE_BYTES.get() {
             let message = format!("the file is larger than {} bytes", FILE_BYTES.get());
             return Err(Diagnostic::error(path, message).remedy(FILE_BYTES.how_to_raise()));
         }
-        Ok(bytes)
+        Ok(())
     }
 
     pub fn read_text(path: &Path) -> Result<SourceFile, Diagnostic> {
@@ -48,7 +63,7 @@ impl SourceFile {
     /// UTF-8, or what a byte order mark says.
     pub fn decode_text(path: &Path, bytes: &[u8]) -> Result<SourceFile, Diagnostic> {
         let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
-        let file = SourceFile::new(path, text);
+        let file = SourceFile::decoded(path, text);
         if malformed {
             let offset = file.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
             let message = format!("the text is not valid {}", encoding.name());
@@ -72,13 +87,13 @@ impl SourceFile {
         if let Some((_, encoding)) =
             JAVA_NAMES.iter().find(|(name, _)| declared.starts_with(format!("{name}\"").as_bytes()))
         {
-            return Ok(SourceFile::new(path, encoding.decode(bytes).0));
+            return Ok(SourceFile::decoded(path, encoding.decode(bytes).0));
         }
         let text = xmloxide::encoding::decode_to_utf8(bytes).map_err(|error| {
             Diagnostic::error(path, format!("cannot decode the file: {error}"))
                 .remedy("save it as UTF-8, or name its encoding in the XML declaration")
         })?;
-        Ok(SourceFile::new(path, text))
+        Ok(SourceFile::decoded(path, text))
     }
 
     /// The line, from 1, that holds this byte.

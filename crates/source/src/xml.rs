@@ -12,6 +12,7 @@ pub fn parse(file: &SourceFile) -> Result<Document<'_>, Diagnostic> {
     if file.text.trim().is_empty() {
         return Err(Diagnostic::error(&file.path, "the file is empty").remedy("save the model again, or remove it"));
     }
+    crate::at_hand::note(&file.path);
     let document = Document::parse(&file.text).map_err(|error| malformed(file, &error))?;
     match too_deep(document.root_element(), DEPTH.get()) {
         Some(node) => {

@@ -296,6 +296,11 @@ impl<'a> Builder<'a> {
 
     fn malformed(&self, error: &ScanError) -> Diagnostic {
         let at = position(error.marker());
+        // The scanner reads ahead through brackets, so it meets its own limit before we meet ours.
+        if error.info() == "recursion limit exceeded" {
+            let remedy = format!("nest them less deeply than {}; below 255, {}", DEPTH.get(), DEPTH.how_to_raise());
+            return self.error(at, "brackets are nested more than 255 deep").remedy(remedy);
+        }
         let line = self.file.text.lines().nth(error.marker().line().saturating_sub(1));
         let remedy = match line {
             None => "the file looks cut off; close its brackets and quotes",

@@ -97,6 +97,11 @@ fn an_app_archive_is_a_set_of_models() {
     Outcome::of(sandbox.command(&["check"]).env("RUNTHROUGH_MAX_ARCHIVE_BYTES", "100"))
         .exits(1)
         .says("larger than 100 bytes");
+    let padded = Sandbox::new().file("a.bar", app(&[("p.bpmn", &" ".repeat(100_000))]));
+    Outcome::of(padded.command(&["check", "a.bar"]).env("RUNTHROUGH_MAX_FILE_BYTES", "9000"))
+        .exits(1)
+        .says("p.bpmn")
+        .says("9000");
     sandbox.file("shop.bar", &bar[..bar.len() / 2]).run(&["check", "shop.bar"]).exits(1).says("cannot unpack");
 }
 

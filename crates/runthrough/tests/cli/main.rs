@@ -27,3 +27,4 @@ mod shop;
 mod simulation;
 mod steps;
 mod support;
+mod surroundings;

@@ -26,7 +26,12 @@ const STATISTICS: &str = "ANALYZE; INSERT INTO sqlite_stat1 VALUES
 struct Sqlite(Connection, PathBuf);
 
 pub(crate) fn connect(path: &Path) -> Result<Box<dyn Database>, Failure> {
-    path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let is_ours_and_new = folder.ends_with(".runthrough") && !folder.exists();
+    std::fs::create_dir_all(folder)?;
+    if is_ours_and_new {
+        std::fs::write(folder.join(".gitignore"), "*\n")?;
+    }
     // A whole path has no special meaning, as `:memory:` has.
     let path = std::path::absolute(path)?;
     Ok(Box::new(Sqlite(open(&path)?, path)))

@@ -8,6 +8,7 @@ mod init;
 mod learn;
 mod live;
 mod manual;
+mod memory;
 mod mutate;
 mod output;
 mod progress;
@@ -20,13 +21,9 @@ mod watch;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use output::Output;
-use std::io;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
-
-/// A scenario is mostly small allocations, which this serves faster than the system's allocator.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Tests business process models: BPMN, DMN, CMMN, LetsFlow and choreographies.
 #[derive(Parser)]
@@ -94,7 +91,7 @@ fn main() -> ExitCode {
     ExitCode::from(status.unwrap_or_else(|error| {
         // Whoever closed the pipe has seen all that they want.
         if error.kind() != io::ErrorKind::BrokenPipe {
-            eprintln!("error: cannot write the output: {error}");
+            _ = writeln!(io::stderr(), "error: cannot write the output: {error}");
         }
         2
     }))

@@ -35,3 +35,31 @@ fn a_huge_loop_is_refused_before_it_is_made() {
         .exits(1)
         .says("RUNTHROUGH_MAX_LOOP_INSTANCES");
 }
+
+#[test]
+fn each_branch_of_a_fork_counts_as_a_step() {
+    let flows: String = (0..100).map(|n| format!("<sequenceFlow id='back{n}' sourceRef='a' targetRef='a'/>")).collect();
+    let counting = process("start > a", &format!("{}{flows}", logger("a")));
+    let steps = "start: p, with: {log: ''}";
+    // 5,000 turns would grow the log past this.
+    let sandbox = counting.suite(CAMUNDA, steps);
+    Outcome::of(sandbox.command(&["test"]).env("RUNTHROUGH_MAX_STEPS", "5000").env("RUNTHROUGH_MAX_GROWTH", "10000"))
+        .exits(1)
+        .says("RUNTHROUGH_MAX_STEPS");
+}
+
+#[test]
+fn a_loop_that_only_adds_to_a_variable_ends_long_before_its_steps_do() {
+    let model = process("start > a > b > a", &format!("{}<task id='b'/>", logger("a")));
+    let sandbox = model.suite(CAMUNDA, "start: p, with: {log: ''}");
+    Outcome::of(sandbox.command(&["test"]).env("RUNTHROUGH_MAX_GROWTH", "10000"))
+        .exits(1)
+        .says("RUNTHROUGH_MAX_GROWTH");
+}
+
+#[test]
+fn a_long_expression_does_not_hide_what_is_wrong_with_it() {
+    let nested = format!("<serviceTask id='t' x:expression='${{{}1{}}}'/>", "(".repeat(5000), ")".repeat(5000));
+    let outcome = process("start > t", &nested).sandbox(CAMUNDA).run(&["check"]);
+    outcome.exits(1).says("RUNTHROUGH_MAX_EXPRESSION_DEPTH").never_says(&"(".repeat(300));
+}
