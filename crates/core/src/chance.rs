@@ -34,6 +34,11 @@ impl Dice {
         mixed ^ (mixed >> 31)
     }
 
+    /// At least 0 and below `bound`, which must be small beside 2^64 for all to be equally likely.
+    pub fn below(&mut self, bound: usize) -> usize {
+        (self.roll() % bound as u64) as usize
+    }
+
     /// At least 0 and below 1.
     pub fn fraction(&mut self) -> f64 {
         (self.roll() >> 11) as f64 / (1u64 << 53) as f64

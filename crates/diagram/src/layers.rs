@@ -165,16 +165,16 @@ mod tests {
 
     #[test]
     fn in_random_graphs_no_nodes_overlap_and_every_route_joins_its_ends() {
-        let mut state = 7u64;
-        let mut below = |bound: usize| {
-            state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-            (state >> 33) as usize % bound
-        };
+        let mut dice = runthrough_core::Dice::new(7);
         for _ in 0..200 {
-            let count = 1 + below(25);
+            let count = 1 + dice.below(25);
             let room = |size: usize| Room { width: 30.0 + size as f64, above: 20.0, below: 20.0 };
-            let nodes: Vec<_> = (0..count).map(|_| room(below(90))).collect();
-            let links = (0..below(50)).map(|_| Link { source: below(count), target: below(count), ..Link::default() });
+            let nodes: Vec<_> = (0..count).map(|_| room(dice.below(90))).collect();
+            let links = (0..below(50)).map(|_| Link {
+                source: dice.below(count),
+                target: dice.below(count),
+                ..Link::default()
+            });
             let links: Vec<_> = links.filter(|link| link.source != link.target).collect();
             let layout = lay_out(&nodes, &links);
             let areas: Vec<_> =

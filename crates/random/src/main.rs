@@ -13,20 +13,18 @@ use std::path::Path;
 use std::process::ExitCode;
 
 trait Draw {
-    fn below(&mut self, bound: usize) -> usize;
+    fn one_in(&mut self, count: usize) -> bool;
 
+    fn pick<T: Clone>(&mut self, items: &[T]) -> T;
+}
+
+impl Draw for Dice {
     fn one_in(&mut self, count: usize) -> bool {
         self.below(count) == 0
     }
 
     fn pick<T: Clone>(&mut self, items: &[T]) -> T {
         items[self.below(items.len())].clone()
-    }
-}
-
-impl Draw for Dice {
-    fn below(&mut self, bound: usize) -> usize {
-        (self.roll() % bound as u64) as usize
     }
 }
 

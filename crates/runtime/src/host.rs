@@ -3,7 +3,7 @@
 use crate::{Caller, Ledger, Raised, Step, Thrown};
 use runthrough_core::limits::Limit;
 use runthrough_core::{
-    Detail, Event, Fault, FaultKind, InstanceId, Luck, ModelId, ModelKind, Name, NodeId, Observed, Paused, Probe,
+    Detail, Dice, Event, Fault, FaultKind, InstanceId, Luck, ModelId, ModelKind, Name, NodeId, Observed, Paused, Probe,
     ScopeId, Setup, Stop, Task, Time, Value, Vars, What,
 };
 use runthrough_dmn::Decisions;
@@ -37,7 +37,8 @@ pub struct Ambient {
     pub status: Option<u16>,
     /// Where the exception under way arose.
     pub blamed: Option<NodeId>,
-    pub seed: u64,
+    /// For what scripts draw outside a simulation.
+    dice: Dice,
     /// There in a simulation.
     pub seeds: Option<Box<Seeds>>,
     last_task: Option<Arc<Task>>,
@@ -68,7 +69,7 @@ impl Ambient {
             growth: 0,
             status: None,
             blamed: None,
-            seed: 0,
+            dice: Dice::new(0),
             seeds: None,
             last_task: None,
             probe: None,
@@ -225,7 +226,7 @@ impl Host<'_> {
     pub fn random(&mut self) -> u64 {
         match self.luck() {
             Some(luck) => luck.seed_for("random", ""),
-            None => split_mix(&mut self.ambient.seed),
+            None => self.ambient.dice.roll(),
         }
     }
 
@@ -246,12 +247,4 @@ impl Host<'_> {
         ledger.callees.push(callee);
         Ok((callee, Caller { instance: self.instance, node, owner, depth }))
     }
-}
-
-/// SplitMix64, whose whole state is one number that a fork can copy.
-pub(crate) fn split_mix(state: &mut u64) -> u64 {
-    *state = state.wrapping_add(0x9E37_79B9_7F4A_7C15);
-    let mixed = (*state ^ (*state >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-    let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
-    mixed ^ (mixed >> 31)
 }

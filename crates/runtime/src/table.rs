@@ -140,13 +140,12 @@ mod tests {
 
     #[test]
     fn a_table_agrees_with_a_map_that_is_copied_for_each_transaction() {
-        let mut seed = 7_u64;
-        let mut below = |bound: usize| (crate::split_mix(&mut seed) % bound as u64) as usize;
+        let mut dice = runthrough_core::Dice::new(7);
         let (mut table, mut map, mut saved) = (Table::default(), BTreeMap::new(), BTreeMap::new());
         let mut removed = Vec::new();
         for value in 0..20_000 {
-            let some_row = map.keys().nth(below(map.len().max(1))).copied();
-            match (below(12), some_row) {
+            let some_row = map.keys().nth(dice.below(map.len().max(1))).copied();
+            match (dice.below(12), some_row) {
                 (0..=2, _) => {
                     let index = table.insert(value);
                     assert!(!removed.contains(&index));

@@ -1,7 +1,7 @@
 //! What exploration and simulation rely on: offers, the clock, forks and the trace.
 
-use crate::support::{Dice, FIRST, load, start};
-use runthrough_core::{Answer, OfferKind, Outcome, Platform, Verb, What};
+use crate::support::{FIRST, load, start};
+use runthrough_core::{Answer, Dice, OfferKind, Outcome, Platform, Verb, What};
 use std::collections::HashSet;
 
 const MODEL: &str = "
@@ -78,7 +78,7 @@ fn a_fork_is_independent_and_a_loop_returns_to_its_fingerprint() {
 
 #[test]
 fn every_offer_can_be_taken_up_and_the_trace_agrees_with_the_offers() {
-    let (platform, mut dice, mut taken) = (load(MODEL), Dice(3), HashSet::new());
+    let (platform, mut dice, mut taken) = (load(MODEL), Dice::new(3), HashSet::new());
     for _ in 0..40 {
         let mut run = start(&platform);
         let mut open = HashSet::new();

@@ -1,6 +1,7 @@
 //! Queries, templates and the other data functions.
 
-use crate::support::{Dice, value};
+use crate::support::value;
+use runthrough_core::Dice;
 use runthrough_letsflow::Data;
 use runthrough_letsflow::js::json;
 
@@ -172,7 +173,7 @@ fn no_text_makes_a_query_or_template_panic() {
         "sort_by(",
         "find_first(s,",
     ];
-    let (mut dice, data, mut valid) = (Dice(1), value(DATA), 0);
+    let (mut dice, data, mut valid) = (Dice::new(1), value(DATA), 0);
     for _ in 0..10_000 {
         let text: String = (0..1 + dice.below(7)).map(|_| pieces[dice.below(pieces.len())]).collect();
         valid += usize::from(Data::query(&text).evaluate(&data).is_ok());

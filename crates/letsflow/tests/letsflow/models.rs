@@ -1,7 +1,7 @@
 //! What reading and checking a file finds.
 
-use crate::support::{Dice, load, load_with, start};
-use runthrough_core::Platform;
+use crate::support::{load, load_with, start};
+use runthrough_core::{Dice, Platform};
 use runthrough_letsflow::LetsFlow;
 use runthrough_source::SourceFile;
 
@@ -74,7 +74,7 @@ states: {initial: {on: first, goto: (done)}}",
 
 #[test]
 fn no_damage_to_a_model_makes_reading_it_panic() {
-    let (mut dice, mut refused) = (Dice(2), 0);
+    let (mut dice, mut refused) = (Dice::new(2), 0);
     for _ in 0..400 {
         let mut lines: Vec<String> = EXAMPLE.lines().map(String::from).collect();
         for _ in 0..1 + dice.below(2) {

@@ -141,20 +141,16 @@ fn swapping_the_words_of_a_suite_never_crashes_the_reader_or_the_runner() {
     let suite = read("claim.test.yaml");
     let words: Vec<_> = suite.split_inclusive([' ', ':', '\n']).collect();
     let extras = ["at:", "call:", "before:", "after:", "set:", "[] ", "{} ", "null ", "<amount> ", "$not:", "é "];
-    let mut state = 7_u64;
-    let mut below = |bound: usize| {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (state >> 33) as usize % bound
-    };
+    let mut dice = runthrough_core::Dice::new(7);
     let solid: Vec<_> = (0..words.len()).filter(|index| words[*index].starts_with(char::is_alphanumeric)).collect();
     for number in 0..400 {
         let mut changed = words.clone();
-        let at = solid[below(solid.len())];
+        let at = solid[dice.below(solid.len())];
         let pool = solid.iter().map(|index| words[*index]).chain(extras.repeat(10));
         let alike: Vec<_> = pool.filter(|word| word.ends_with(':') == words[at].ends_with(':')).collect();
         let word = format!(
             "{}{}",
-            alike[below(alike.len())].trim_end_matches([' ', ':', '\n']),
+            alike[dice.below(alike.len())].trim_end_matches([' ', ':', '\n']),
             &words[at][words[at].len() - 1..]
         );
         changed[at] = &word;

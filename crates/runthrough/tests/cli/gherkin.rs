@@ -128,15 +128,12 @@ fn a_feature_that_multiplies_beyond_the_limit_is_refused() {
 #[test]
 fn no_damage_to_a_feature_makes_reading_it_panic() {
     let text: Vec<char> = format!("{BACKGROUND}{OUTLINE}").chars().collect();
-    let (sandbox, mut seed) = (project(""), 1u64);
-    let mut below = |bound: usize| {
-        seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (seed >> 33) as usize % bound
-    };
+    let (sandbox, mut dice) = (project(""), runthrough_core::Dice::new(1));
     for index in 0..300 {
         let mut damaged = text.clone();
         for _ in 0..3 {
-            damaged[below(text.len())] = ['"', '\\', '|', '\n', 'é', '<', '@', ':', '\u{2003}', '{'][below(10)];
+            damaged[dice.below(text.len())] =
+                ['"', '\\', '|', '\n', 'é', '<', '@', ':', '\u{2003}', '{'][dice.below(10)];
         }
         sandbox.write(&format!("features/{index}.feature"), damaged.iter().collect::<String>());
     }

@@ -75,11 +75,7 @@ fn json_stays_json() {
 #[test]
 fn random_edits_of_a_real_suite_all_succeed_and_keep_its_comments() {
     let text = include_str!("../../../../examples/expenses/claim.test.yaml");
-    let mut state = 1u64;
-    let mut below = |bound: usize| {
-        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (state >> 33) as usize % bound
-    };
+    let mut dice = runthrough_core::Dice::new(1);
     let values = [json!("ü: #x"), json!("[1, {a: b}]"), json!({"complete": "a", "after": [{"wait": "1d"}]}), json!([])];
     for _ in 0..30 {
         let mut text = text.to_owned();
@@ -87,23 +83,23 @@ fn random_edits_of_a_real_suite_all_succeed_and_keep_its_comments() {
             let tree = Data::from(&yaml::parse(&SourceFile::new("", &text)).unwrap());
             let (mut path, mut node, mut room) =
                 (vec![json!("scenarios")], at(&tree, &[Part::Key("scenarios".into())]).unwrap(), 0);
-            while path.len() < 2 || below(5) > 0 {
+            while path.len() < 2 || dice.below(5) > 0 {
                 match node {
                     Data::List(items) if !items.is_empty() => {
-                        let index = below(items.len());
+                        let index = dice.below(items.len());
                         path.push(json!(index));
                         (node, room) = (&items[index], items.len() - index);
                     }
                     Data::Map(entries) if !entries.is_empty() => {
-                        let (key, value) = &entries[below(entries.len())];
+                        let (key, value) = &entries[dice.below(entries.len())];
                         path.push(json!(key));
                         (node, room) = (value, 0);
                     }
                     _ => break,
                 }
             }
-            let op = ["set", "remove", "insert", "swap"][below(2 + room.min(2))];
-            let edit = json!({"op": op, "path": path, "value": values[below(values.len())]});
+            let op = ["set", "remove", "insert", "swap"][dice.below(2 + room.min(2))];
+            let edit = json!({"op": op, "path": path, "value": values[dice.below(values.len())]});
             text =
                 edited("a.test.yaml", &text, edit.clone()).unwrap_or_else(|error| panic!("{error}: {edit} in\n{text}"));
             assert!(text.contains("\n# The Java code"));
