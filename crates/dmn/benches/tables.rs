@@ -4,7 +4,7 @@
 
 use runthrough_core::{Dialect, ModelId, Value, Vars};
 use runthrough_dmn::Decisions;
-use runthrough_feel::Variables;
+use runthrough_java::Variables;
 use runthrough_source::SourceFile;
 use std::hint::black_box;
 use std::io::Write;

@@ -16,7 +16,6 @@ mod property;
 mod range;
 mod types;
 mod value;
-mod variables;
 mod xml;
 
 pub use compare::{equal, order};
@@ -24,10 +23,10 @@ pub use function::Function;
 pub use machine::{Host, Machine};
 pub use names::Names;
 pub use number::Number;
-pub use parser::{Syntax, SyntaxError};
+pub use parser::Syntax;
+pub use runthrough_java::SyntaxError;
 pub use types::{Definition, Type};
 pub use value::{export, literal};
-pub use variables::Variables;
 
 use runthrough_core::{Name, Value};
 use runthrough_java::{Context, Thrown};

@@ -5,6 +5,7 @@
 
 use fastnum::decimal::{Context, Sign};
 use runthrough_core::{Decimal, Value};
+use runthrough_java::Rounding;
 use std::cmp::Ordering;
 use std::fmt;
 use std::sync::Arc;
@@ -18,17 +19,6 @@ const SMALLEST_EXPONENT: i32 = -6176;
 pub struct Number {
     coefficient: i128,
     exponent: i32,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Rounding {
-    Up,
-    Down,
-    Ceiling,
-    Floor,
-    HalfUp,
-    HalfDown,
-    HalfEven,
 }
 
 fn ten_to(power: u32) -> u128 {
@@ -46,16 +36,7 @@ fn shorten(magnitude: u128, count: u32, inexact: bool, negative: bool, rounding:
         None => (0, magnitude, u128::MAX),
     };
     let against_half = dropped.cmp(&half).then(inexact.cmp(&false));
-    let away = match rounding {
-        _ if dropped == 0 && !inexact => false,
-        Rounding::Up => true,
-        Rounding::Down => false,
-        Rounding::Ceiling => !negative,
-        Rounding::Floor => negative,
-        Rounding::HalfUp => against_half.is_ge(),
-        Rounding::HalfDown => against_half.is_gt(),
-        Rounding::HalfEven => against_half.is_gt() || (against_half.is_eq() && kept % 2 == 1),
-    };
+    let away = (dropped != 0 || inexact) && rounding.goes_away(negative, against_half, kept % 2 == 1) == Some(true);
     kept + u128::from(away)
 }
 

@@ -14,11 +14,6 @@ pub fn to_text(value: &Value) -> Name {
     }
 }
 
-/// The full name of the class that a value has on the real engine, for its messages.
-pub fn class_of(value: &Value, dialect: Dialect) -> Name {
-    thaw(value, dialect).class()
-}
-
 /// A Java object in a variable, of a class that `Value` has no variant for.
 pub(crate) struct Stored {
     pub class: &'static str,

@@ -28,6 +28,24 @@ pub enum Rounding {
     Unnecessary,
 }
 
+impl Rounding {
+    /// Whether a number that loses digits other than zeros moves away from zero; `None` if it must not lose any.
+    /// `half` compares what is lost with half a unit, and `is_odd` speaks of what is kept.
+    #[inline]
+    pub fn goes_away(self, negative: bool, half: Ordering, is_odd: bool) -> Option<bool> {
+        Some(match self {
+            Rounding::Up => true,
+            Rounding::Down => false,
+            Rounding::Ceiling => !negative,
+            Rounding::Floor => negative,
+            Rounding::HalfUp => half.is_ge(),
+            Rounding::HalfDown => half.is_gt(),
+            Rounding::HalfEven => half.is_gt() || half.is_eq() && is_odd,
+            Rounding::Unnecessary => return None,
+        })
+    }
+}
+
 fn power_of_ten(exponent: i32) -> BigInt {
     BigInt::from(10).pow(exponent.unsigned_abs())
 }
@@ -43,16 +61,8 @@ fn rounded_quotient(dividend: &BigInt, divisor: &BigInt, rounding: Rounding) -> 
     }
     let negative = dividend.is_negative() != divisor.is_negative();
     let half = (rest.abs() * BigInt::from(2)).cmp(&divisor.abs());
-    let away = match rounding {
-        Rounding::Up => true,
-        Rounding::Down => false,
-        Rounding::Ceiling => !negative,
-        Rounding::Floor => negative,
-        Rounding::HalfUp => half.is_ge(),
-        Rounding::HalfDown => half.is_gt(),
-        Rounding::HalfEven => half.is_gt() || half.is_eq() && quotient.is_odd(),
-        Rounding::Unnecessary => return Err(Raise::arithmetic("Rounding necessary")),
-    };
+    let away = rounding.goes_away(negative, half, quotient.is_odd());
+    let away = away.ok_or_else(|| Raise::arithmetic("Rounding necessary"))?;
     Ok(quotient + i32::from(away) * if negative { -1 } else { 1 })
 }
 

@@ -13,20 +13,7 @@ use std::fmt;
 use std::sync::Arc;
 use tree::Node;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct SyntaxError {
-    /// In bytes from the start of the text.
-    pub offset: usize,
-    pub message: String,
-}
-
-impl fmt::Display for SyntaxError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
-    }
-}
-
-impl std::error::Error for SyntaxError {}
+pub use runthrough_java::SyntaxError;
 
 #[derive(Debug, Clone)]
 pub struct Expression(Arc<Parsed>);

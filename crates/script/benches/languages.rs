@@ -1,45 +1,12 @@
 //! The cost of one evaluation in each language, beside the same condition written in Rust against
 //! the same context.
 
-use runthrough_core::{Dialect, Lent, Time, Value, Vars};
-use runthrough_java::{Context, Thrown};
+use runthrough_core::{Value, Vars};
+use runthrough_java::{Context, Thrown, Variables};
 use runthrough_juel::Expression;
 use runthrough_script::Script;
 use std::hint::black_box;
 use std::time::{Duration, Instant};
-
-struct Variables(Vars);
-
-impl Context for Variables {
-    fn dialect(&self) -> Dialect {
-        Dialect::Camunda7
-    }
-
-    fn now(&self) -> Time {
-        Time::START
-    }
-
-    fn random(&mut self) -> u64 {
-        0
-    }
-
-    fn lookup(&mut self, name: &str) -> Result<Option<Value>, Thrown> {
-        Ok(self.0.get(name).cloned())
-    }
-
-    fn store(&mut self, name: &str, value: Value) -> Result<(), Thrown> {
-        self.0.insert(name.into(), value);
-        Ok(())
-    }
-
-    fn invoke(&mut self, _: Lent, method: &str, _: &[Value]) -> Result<Value, Thrown> {
-        Err(Thrown::Exception(method.to_owned()))
-    }
-
-    fn mocked(&mut self, _: &str, _: &[Value], _: bool) -> Result<Option<Value>, Thrown> {
-        Ok(None)
-    }
-}
 
 /// Nanoseconds a call in the fastest of many short batches, which other work on the machine spares.
 fn time(mut condition: impl FnMut(&mut dyn Context) -> Result<Value, Thrown>) -> f64 {

@@ -10,8 +10,8 @@ use crate::table::{Input, Row, Table};
 use crate::{Decisions, camunda7};
 use runthrough_core::{Name, Time, Value, Vars};
 use runthrough_feel::ast::Expr;
-use runthrough_feel::{Machine, Number, Type, Variables, export};
-use runthrough_java::Thrown;
+use runthrough_feel::{Machine, Number, Type, export};
+use runthrough_java::{Thrown, Variables};
 
 pub(super) struct Probe<'a> {
     pub decisions: &'a Decisions,

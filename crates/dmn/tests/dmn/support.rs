@@ -2,8 +2,8 @@
 
 use runthrough_core::{Dialect, ModelId, Vars, What};
 use runthrough_dmn::{Decided, Decisions};
-use runthrough_feel::{Expression, Flavour, Variables, literal};
-use runthrough_java::Thrown;
+use runthrough_feel::{Expression, Flavour, literal};
+use runthrough_java::{Thrown, Variables};
 use runthrough_source::{Diagnostic, SourceFile};
 
 pub const STANDARD: Option<Dialect> = None;

@@ -2,10 +2,10 @@
 
 use super::{Arguments, Builtin, Outcome, builtin, exception, require, valid};
 use crate::arithmetic::reversed;
-use crate::number::Rounding::{self, Ceiling, Down, Floor, HalfDown, HalfEven, HalfUp, Up};
 use crate::value::temporal;
 use crate::{Machine, Number};
 use runthrough_core::Temporal;
+use runthrough_java::Rounding::{self, Ceiling, Down, Floor, HalfDown, HalfEven, HalfUp, Up};
 
 pub(super) static ALL: &[Builtin] = &[
     builtin("decimal", "n,scale|!n,scale,mode", |_, a| decimal(a)),

@@ -9,24 +9,9 @@ use crate::ast::{Expr, Tests};
 use crate::names::{first_word, is_space};
 use crate::{Flavour, Names, Type};
 use runthrough_core::limits::Limit;
-use std::fmt;
+use runthrough_java::SyntaxError;
 
 static NESTING: Limit = Limit::new("RUNTHROUGH_MAX_FEEL_NESTING", 200);
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct SyntaxError {
-    /// In bytes.
-    pub offset: usize,
-    pub message: String,
-}
-
-impl fmt::Display for SyntaxError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
-    }
-}
-
-impl std::error::Error for SyntaxError {}
 
 /// What a parser needs to know of the model around an expression.
 #[derive(Clone, Copy)]

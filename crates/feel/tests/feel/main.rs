@@ -7,8 +7,8 @@ mod limits;
 mod properties;
 
 use runthrough_core::Value;
-use runthrough_feel::{Expression, Flavour, Variables, literal};
-use runthrough_java::Thrown;
+use runthrough_feel::{Expression, Flavour, literal};
+use runthrough_java::{Thrown, Variables};
 
 fn evaluate_with(flavour: Flavour, text: &str, variables: &[(&str, Value)]) -> Result<Value, Thrown> {
     let expression = Expression::parse_as(text, flavour).unwrap_or_else(|error| panic!("{text}: {error}"));

@@ -3,7 +3,8 @@
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use runthrough_feel::{Expression, Flavour, Number, Variables};
+use runthrough_feel::{Expression, Flavour, Number};
+use runthrough_java::Variables;
 
 const FLAVOURS: [Flavour; 3] = [Flavour::Standard, Flavour::Camunda7, Flavour::Camunda8];
 

@@ -31,10 +31,6 @@ impl Formatter {
         })
     }
 
-    pub fn simple(pattern: &str) -> Res<Formatter> {
-        Formatter::new(pattern, Syntax::Simple)
-    }
-
     pub(super) fn format(&self, moment: &Moment) -> Res<String> {
         let zone = if self.iso == Some(Kind::Instant) { Some(Zone::utc()) } else { self.zone.borrow().clone() };
         let moment = match zone {

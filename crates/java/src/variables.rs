@@ -1,7 +1,7 @@
 //! A context without an engine behind it.
 
+use crate::{Context, Thrown};
 use runthrough_core::{Dialect, Lent, Time, Value, Vars};
-use runthrough_java::{Context, Thrown};
 
 /// Nothing is mocked, and the clock stands at its start.
 #[derive(Debug, Clone, Default)]
