@@ -1,14 +1,14 @@
 //! One run of a choreography: the monitors of all its participants.
 
 use crate::coverage::{Mark, Tally, Trail};
-use crate::message::{fitting, one_line};
+use crate::message::fitting;
 use crate::model::{MessageIx, ParticipantIx, VariableIx};
 use crate::monitor::{Accepted, Key, Monitor, SILENT_STEPS, Session, SessionNo, States, Viewpoint};
 use crate::platform::Prepared;
 use crate::xpath::Datum;
 use indexmap::IndexMap;
 use runthrough_core::{Direction, Exchange, Fault, FaultKind, Name, Time, Value, What};
-use runthrough_source::{nearest, xml};
+use runthrough_source::{did_you_mean, nearest, one_line, xml};
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{Hash, Hasher};
@@ -74,7 +74,7 @@ impl<'a> Conversation<'a> {
         let known = &self.prepared.model.participants;
         self.prepared.parties.participant(name).map(|index| index as usize).ok_or_else(|| {
             let remedy = match nearest(name, known.iter().map(Name::as_str)) {
-                Some(near) => format!("did you mean `{near}`?"),
+                Some(near) => did_you_mean(near),
                 None => format!("its participants are {}", known.join(", ")),
             };
             Fault::new(FaultKind::Misuse, format!("the choreography has no participant `{name}`")).remedy(remedy)
@@ -86,7 +86,7 @@ impl<'a> Conversation<'a> {
         let participant = self.participant(&event.participant)?;
         let peer = event.peer.as_deref().map(|peer| self.participant(peer)).transpose()?;
         let viewpoint = self.viewpoint(participant, now);
-        let named = viewpoint.projection.named.get(&(event.direction, one_line(&event.operation)));
+        let named = viewpoint.projection.named.get(&(event.direction, one_line(&event.operation).into()));
         let document = match &event.content {
             Value::Xml(text) if event.message_type.is_none() => xml::Document::parse(text).ok(),
             _ => None,

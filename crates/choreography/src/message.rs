@@ -170,8 +170,3 @@ fn same_type(given: &str, declared: &str) -> bool {
         false => local_part(given) == local_part(declared),
     }
 }
-
-/// A label on one line, as a scenario would spell it.
-pub fn one_line(label: &str) -> Name {
-    label.split_whitespace().collect::<Vec<_>>().join(" ").into()
-}

@@ -5,13 +5,14 @@ use crate::table::{HitPolicy, Table};
 use runthrough_core::{Value, What};
 use runthrough_feel::{Machine, literal};
 use runthrough_java::Thrown;
+use runthrough_source::one_line;
 
 /// Whether a cell in this column accepts the input.
 type Accepts<'a> = dyn FnMut(&mut Machine<'_>, &Cell, usize) -> Result<bool, Thrown> + 'a;
 
 /// A cell's text on one line.
 pub(crate) fn quoted(cell: &Cell) -> String {
-    let text = cell.text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let text = one_line(&cell.text);
     format!("`{}{}`", &text[..text.floor_char_boundary(100)], if text.len() > 100 { "…" } else { "" })
 }
 

@@ -2,7 +2,7 @@
 
 use runthrough_core::{Fault, FaultKind, Name, Vars};
 use runthrough_runtime::{Step, convert, to_text};
-use runthrough_source::{Diagnostic, SourceFile, nearest};
+use runthrough_source::{Diagnostic, SourceFile, did_you_mean, nearest};
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
@@ -60,8 +60,7 @@ impl Registry {
                 Some((_, kind)) => Ok((name.clone(), convert(value.clone(), kind)?)),
                 None => {
                     let meant = nearest(name, fields.iter().map(|(field, _)| field.as_str()));
-                    let remedy = meant
-                        .map_or("add it to the event's definition".to_owned(), |it| format!("did you mean `{it}`?"));
+                    let remedy = meant.map_or("add it to the event's definition".to_owned(), did_you_mean);
                     Err(Fault::new(FaultKind::Misuse, format!("the event `{key}` has no field `{name}`"))
                         .remedy(remedy)
                         .into())

@@ -6,7 +6,7 @@ use crate::model::{Model, Transition, Trigger, declared};
 use crate::process::may_set;
 use crate::read::{Document, Route, route, transition_route};
 use runthrough_core::{Name, Value};
-use runthrough_source::{Severity, nearest, slip};
+use runthrough_source::{Severity, did_you_mean, nearest, slip};
 use rustc_hash::FxHashSet;
 
 pub fn analyse(document: &mut Document, model: &Model) {
@@ -21,8 +21,7 @@ pub fn analyse(document: &mut Document, model: &Model) {
             for party in transition.by.iter().filter(|party| *party != "*" && !party.starts_with("service:")) {
                 if declared(&model.actors, party).is_none() {
                     let near = nearest(party, model.actors.keys().map(Name::as_str));
-                    let remedy =
-                        near.map_or("declare it under `actors`".into(), |near| format!("did you mean `{near}`?"));
+                    let remedy = near.map_or("declare it under `actors`".into(), did_you_mean);
                     document.warn(&route(&at, "by"), format!("there is no actor `{party}`"), remedy);
                 }
             }
@@ -55,7 +54,7 @@ fn own_keys(document: &mut Document, written: &Value) {
     let mut check = |at: &Route, value: &Value, known: &str| {
         for (key, _) in value.members().into_iter().filter(|(key, _)| key.len() > 2) {
             if let Some(meant) = slip(key, known.split(' ')).filter(|meant| !value.has(meant)) {
-                document.warn(&route(at, key), format!("`{key}` has no effect"), format!("did you mean `{meant}`?"));
+                document.warn(&route(at, key), format!("`{key}` has no effect"), did_you_mean(meant));
             }
         }
     };

@@ -1,7 +1,7 @@
 //! A message's content as XML and as plain values, whichever its implementation speaks.
 
 use runthrough_core::{Name, Value, Vars};
-use runthrough_source::xml::{self, Document, Node};
+use runthrough_source::xml::{self, Document, Node, escaped};
 use std::fmt::Write;
 
 const XSI: &str = "http://www.w3.org/2001/XMLSchema-instance";
@@ -100,10 +100,6 @@ fn xml_name(name: &str) -> Result<&str, String> {
     let is_name = name.starts_with(|c: char| c.is_alphabetic() || c == '_')
         && name.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c));
     is_name.then_some(name).ok_or_else(|| format!("`{name}` cannot be a name in XML"))
-}
-
-pub fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
 /// An element as a document of its own, with the prefixes that were declared around it.

@@ -1,6 +1,6 @@
 //! Messages as HTTP bodies, and which of the model's messages a body is.
 
-use crate::content::{escaped, plain, standalone, to_xml};
+use crate::content::{plain, standalone, to_xml};
 use crate::settings::Format;
 use runthrough_choreography::Signature;
 use runthrough_core::{Name, Value, local_part};
@@ -29,7 +29,7 @@ pub fn encode(format: Format, signature: &Signature, content: &Value) -> Result<
                 None => payload()?.to_string(),
                 Some(fault) => format!(
                     "<soap:Fault><faultcode>soap:Server</faultcode><faultstring>{}</faultstring><detail>{}</detail></soap:Fault>",
-                    escaped(local_part(fault)),
+                    xml::escaped(local_part(fault)),
                     payload()?
                 ),
             };

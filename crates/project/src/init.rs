@@ -6,7 +6,7 @@ use crate::{CONFIG_FILE, ModelFiles, ModelSet, Project, parallel};
 use runthrough_core::{ModelId, ModelKind, Name};
 use runthrough_explore::{Explorer, Scenario, Settings, scalar};
 use runthrough_scenario::Coverage;
-use runthrough_source::Diagnostic;
+use runthrough_source::{Diagnostic, one_line};
 use rustc_hash::FxHashSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -159,7 +159,7 @@ impl Project {
             return Ok(suite(Reach::Kept));
         }
         let (body, reach) = first_scenarios(set, *model, usize::MAX);
-        let name = outline.label.as_deref().map(|it| it.split_whitespace().collect::<Vec<_>>().join(" "));
+        let name = outline.label.as_deref().map(one_line);
         let name = scalar(name.as_deref().filter(|name| !name.is_empty()).unwrap_or(&outline.key));
         let models: String = paths.iter().map(|path| format!("  - {}\n", scalar(&relative(file, path)))).collect();
         let schema = relative(file, &self.root.join(SCHEMA_FILE));

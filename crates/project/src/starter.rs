@@ -3,7 +3,7 @@
 use crate::Project;
 use crate::init::{first_scenarios, relative, stem, suite_folder};
 use runthrough_explore::scalar;
-use runthrough_source::Diagnostic;
+use runthrough_source::{Diagnostic, one_line};
 use std::path::{Path, PathBuf};
 
 impl Project {
@@ -19,7 +19,7 @@ impl Project {
         let suffixes = [String::new()].into_iter().chain((2u32..).map(|number| format!("-{number}")));
         let mut files = suffixes.map(|suffix| folder.join(format!("{}{suffix}.test.yaml", stem(key))));
         let file = files.find(|file| !file.exists()).unwrap_or_default();
-        let name = outline.label.as_deref().unwrap_or(key).split_whitespace().collect::<Vec<_>>().join(" ");
+        let name = one_line(outline.label.as_deref().unwrap_or(key));
         let models: Vec<_> = paths.iter().map(|path| scalar(&relative(&file, path))).collect();
         let text = format!("name: {}\nmodels: [{}]\n\n{body}", scalar(&name), models.join(", "));
         Ok((file, text))

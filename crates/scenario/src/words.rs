@@ -1,7 +1,7 @@
 //! Small helpers for messages and keys.
 
 use runthrough_core::Name;
-use runthrough_source::{Diagnostic, nearest};
+use runthrough_source::{Diagnostic, did_you_mean, nearest};
 use rustc_hash::FxHashSet;
 
 /// A remedy for an unknown name: the nearest known one, or else the first few.
@@ -9,7 +9,7 @@ pub fn suggestion<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>, wha
     let mut seen = FxHashSet::default();
     let known: Vec<_> = known.into_iter().filter(|name| seen.insert(*name)).collect();
     match nearest(typed, known.iter().copied()) {
-        Some(name) => format!("did you mean `{name}`?"),
+        Some(name) => did_you_mean(name),
         None if known.is_empty() => format!("there are no {what}"),
         None => format!("the {what} are {}", listed(known, 30)),
     }

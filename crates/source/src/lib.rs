@@ -4,6 +4,7 @@ pub mod at_hand;
 mod diagnostic;
 pub mod fence;
 mod file;
+mod label;
 mod nearest;
 mod spelling;
 pub mod xmi;
@@ -12,5 +13,6 @@ pub mod yaml;
 
 pub use diagnostic::{Diagnostic, Severity, excerpt};
 pub use file::SourceFile;
-pub use nearest::{edits, nearest, slip};
+pub use label::one_line;
+pub use nearest::{did_you_mean, edits, nearest, slip};
 pub use spelling::check_spelling;

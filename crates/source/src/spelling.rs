@@ -1,7 +1,7 @@
 //! Slips in the names of XML elements and attributes, which a reader would pass over as extensions.
 
 use crate::xml::{self, Node};
-use crate::{Diagnostic, SourceFile, slip};
+use crate::{Diagnostic, SourceFile, did_you_mean, slip};
 use std::collections::HashSet;
 
 /// Elements whose content is their author's own.
@@ -22,7 +22,7 @@ pub fn check_spelling(file: &SourceFile, root: Node<'_, '_>, words: &str) -> Res
                 && let Some(meant) = slip(name, words.split_whitespace())
             {
                 let error = file.error(offset, format!("there is no {what} `{name}`, so it would have no effect"));
-                return Err(error.remedy(format!("did you mean `{meant}`?")));
+                return Err(error.remedy(did_you_mean(meant)));
             }
         }
         let first = pending.len();

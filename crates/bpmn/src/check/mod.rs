@@ -11,8 +11,8 @@ use crate::model::Process;
 use crate::read::{NAMESPACE, Reader};
 use runthrough_core::Dialect;
 use runthrough_runtime::Reading;
-use runthrough_source::nearest;
 use runthrough_source::xml::Node as Xml;
+use runthrough_source::{did_you_mean, nearest};
 use rustc_hash::FxHashSet;
 
 /// What the schema allows in a process or sub-process beside flow nodes and sequence flows.
@@ -94,7 +94,7 @@ pub fn foreign_element(reading: &mut Reading<'_>, element: Xml<'_, '_>) {
     if !BYSTANDERS.contains(&tag) {
         let known =
             ["userTask", "serviceTask", "sequenceFlow", "startEvent", "endEvent", "exclusiveGateway", "subProcess"];
-        let remedy = nearest(tag, known).map_or("remove it".to_owned(), |tag| format!("did you mean `{tag}`?"));
+        let remedy = nearest(tag, known).map_or("remove it".to_owned(), did_you_mean);
         reading.refuse(element, format!("BPMN has no element `{tag}` in a process"), remedy);
     }
 }

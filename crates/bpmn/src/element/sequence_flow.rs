@@ -5,6 +5,7 @@ use crate::run::{Flows, Run};
 use crate::state::{Role, TokenId};
 use runthrough_core::{Dialect, Observed, What};
 use runthrough_runtime::{Step, exception};
+use runthrough_source::one_line;
 
 impl Run<'_> {
     #[inline]
@@ -64,7 +65,7 @@ impl Run<'_> {
         let names = condition.names().into_iter();
         let values: Vec<_> =
             names.filter_map(|name| Some(format!("{name} = {}", self.state.variable(token, &name)?))).collect();
-        let source = condition.source.split_whitespace().collect::<Vec<_>>().join(" ");
+        let source = one_line(&condition.source);
         if values.is_empty() {
             format!("{source} was {holds}")
         } else {

@@ -8,8 +8,8 @@ use crate::model::Vendor;
 use runthrough_feel::Syntax;
 use runthrough_feel::ast::Tests;
 use runthrough_script::Script;
-use runthrough_source::Severity;
 use runthrough_source::xml::{self, Node};
+use runthrough_source::{Severity, one_line};
 
 /// The text of an expression's element.
 pub(super) fn text(node: Node<'_, '_>) -> String {
@@ -128,7 +128,7 @@ impl<'a> Reader<'a> {
     fn compiled(&mut self, node: Node<'a, 'a>, text: &str, what: &str, code: Result<Code, Mistake>) -> Cell {
         let (file, holder) = (self.unit.file, xml::child(node, "text").unwrap_or(node).range().start);
         let code = code.unwrap_or_else(|(offset, message)| {
-            let shown = text.split_whitespace().collect::<Vec<_>>().join(" ");
+            let shown = one_line(text);
             let shown = &shown[..shown.floor_char_boundary(60)];
             let error =
                 file.error(locate(&file.text, holder, offset), format!("cannot read `{shown}` in {what}: {message}"));

@@ -4,7 +4,7 @@ use super::Reader;
 use crate::cell::Code;
 use crate::model::Vendor;
 use runthrough_source::xml::Node;
-use runthrough_source::{Severity, slip};
+use runthrough_source::{Severity, did_you_mean, slip};
 
 /// The elements and attributes of DMN 1.1 to 1.5.
 pub(super) const WORDS: &str = "aggregation allowedAnswers allowedValues annotation annotationEntry association
@@ -43,7 +43,7 @@ impl<'a> Reader<'a> {
         for name in variables.filter(|name| name.len() >= SHORTEST && !is_declared(name)) {
             if let Some(meant) = slip(name, unit.declared.iter().copied()) {
                 let message = format!("nothing declares `{name}`");
-                self.report(Severity::Warning, node, message, format!("did you mean `{meant}`?"));
+                self.report(Severity::Warning, node, message, did_you_mean(meant));
             }
         }
     }

@@ -12,7 +12,7 @@ use runthrough_core::{CodeKind, ModelId, NodeKind, Outline, format_name};
 use runthrough_feel::Type;
 use runthrough_feel::ast::Expr;
 use runthrough_source::xml::{self, Node};
-use runthrough_source::{Severity, nearest};
+use runthrough_source::{Severity, did_you_mean, nearest};
 use std::sync::OnceLock;
 
 const POLICIES: [(&str, HitPolicy); 7] = [
@@ -102,8 +102,8 @@ impl<'a> Reader<'a> {
         let found = known.iter().find(|(name, _)| *name == text).map(|(_, value)| *value);
         if found.is_none() {
             let names: Vec<&str> = known.iter().map(|(name, _)| *name).collect();
-            let remedy = nearest(text, names.clone())
-                .map_or_else(|| format!("use one of {}", names.join(", ")), |name| format!("did you mean `{name}`?"));
+            let remedy =
+                nearest(text, names.clone()).map_or_else(|| format!("use one of {}", names.join(", ")), did_you_mean);
             self.error(node, format!("there is no {attribute} `{text}`"), remedy);
         }
         found

@@ -32,8 +32,9 @@ fn tag<'a>(element: Node<'a, '_>) -> &'a str {
     element.tag_name().name()
 }
 
+/// An attribute may stand between either kind of quotes.
 fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;").replace('\'', "&apos;")
+    xml::escaped(text).replace('\'', "&apos;")
 }
 
 fn change(old: &str, new: &str) -> String {

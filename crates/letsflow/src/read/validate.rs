@@ -5,7 +5,7 @@ use super::{Document, Route, route};
 use crate::data::is_function;
 use crate::js::Js;
 use runthrough_core::{Name, Value};
-use runthrough_source::nearest;
+use runthrough_source::{did_you_mean, nearest};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Shape {
@@ -86,7 +86,7 @@ pub fn validate(document: &mut Document) {
 
 fn suggestion<'a>(typed: &str, known: impl IntoIterator<Item = (&'a Name, &'a Value)>, otherwise: &str) -> String {
     let near = nearest(typed, known.into_iter().map(|(key, _)| key.as_str()));
-    near.map_or(otherwise.to_owned(), |near| format!("did you mean `{near}`?"))
+    near.map_or(otherwise.to_owned(), did_you_mean)
 }
 
 impl Document<'_> {

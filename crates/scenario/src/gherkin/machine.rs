@@ -8,7 +8,7 @@ use crate::{Action, Claim, Deed, Expected, Place, Play, Step, suggestion};
 use runthrough_core::{Name, Value, Vars};
 use runthrough_letsflow::js::{self, Js};
 use runthrough_letsflow::{Data, yaml_value};
-use runthrough_source::{Diagnostic, SourceFile, yaml};
+use runthrough_source::{Diagnostic, SourceFile, did_you_mean, yaml};
 use rustc_hash::FxHashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -180,8 +180,7 @@ impl Process {
             Some((_, party, user)) => (party.clone(), user.clone()),
             None => {
                 let near = runthrough_source::nearest(&person, self.people.iter().map(|(known, ..)| known.as_str()));
-                let remedy = near
-                    .map_or(format!("add: \"{person}\" is the \"key\" actor"), |it| format!("did you mean `{it}`?"));
+                let remedy = near.map_or(format!("add: \"{person}\" is the \"key\" actor"), did_you_mean);
                 return Err((format!("`{person}` is not an actor in this process"), remedy));
             }
         };

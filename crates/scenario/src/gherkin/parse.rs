@@ -4,7 +4,7 @@ use super::keywords::{Heading, Keywords, languages};
 use crate::suggestion;
 use runthrough_core::Name;
 use runthrough_source::yaml::Position;
-use runthrough_source::{Diagnostic, SourceFile};
+use runthrough_source::{Diagnostic, SourceFile, did_you_mean};
 use std::borrow::Cow;
 use std::iter::Peekable;
 
@@ -161,7 +161,7 @@ impl<'a> Parser<'a> {
             None if let Some(near) = self.keywords.near_heading(text) => format!("did you mean `{near}:`?"),
             None if !self.tags.0.is_empty() => "tags stand directly above a heading".into(),
             None if self.keywords.step(text).is_some() => "steps go before the examples".into(),
-            None if let Some(near) = self.keywords.near_step(first) => format!("did you mean `{near}`?"),
+            None if let Some(near) = self.keywords.near_step(first) => did_you_mean(near),
             None => {
                 "a step begins with a keyword and has at most one table or doc string; a comment begins with #".into()
             }

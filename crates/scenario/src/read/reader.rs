@@ -6,7 +6,7 @@ use super::mocks::MockSet;
 use crate::{Place, Ref, suggestion};
 use runthrough_core::{Name, Users};
 use runthrough_source::yaml::{Entry, Kind, Node, Position};
-use runthrough_source::{Diagnostic, nearest};
+use runthrough_source::{Diagnostic, did_you_mean, nearest};
 use rustc_hash::FxHashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -110,7 +110,7 @@ impl Reader {
         siblings.sort();
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let remedy = match nearest(&name, siblings.iter().map(String::as_str)) {
-            Some(sibling) => format!("did you mean `{sibling}`?"),
+            Some(sibling) => did_you_mean(sibling),
             None => "paths are relative to the suite's file".to_owned(),
         };
         self.error(node, format!("there is no file `{}`", path.display())).remedy(remedy)

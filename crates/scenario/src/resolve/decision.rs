@@ -4,7 +4,7 @@ use super::Names;
 use super::variables::misspelt;
 use crate::Place;
 use runthrough_core::ModelKind;
-use runthrough_source::Diagnostic;
+use runthrough_source::{Diagnostic, did_you_mean};
 
 impl Names<'_> {
     /// A misspelt input leaves the real one null, so a default rule or an empty result would pass for the wrong reason.
@@ -16,9 +16,7 @@ impl Names<'_> {
             return Ok(());
         }
         match misspelt(name, known).filter(|_| !(self.mentions)(name)) {
-            Some(meant) => {
-                Err(place.error(format!("no decision reads `{name}`")).remedy(format!("did you mean `{meant}`?")))
-            }
+            Some(meant) => Err(place.error(format!("no decision reads `{name}`")).remedy(did_you_mean(meant))),
             None => Ok(()),
         }
     }

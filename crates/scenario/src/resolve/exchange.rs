@@ -2,7 +2,7 @@
 
 use crate::{Action, MessageStep, Place, Script, Step, suggestion};
 use runthrough_core::{Catalog, ModelId, ModelKind, Name, NodeKind, Outline, local_part};
-use runthrough_source::{Diagnostic, slip};
+use runthrough_source::{Diagnostic, did_you_mean, one_line, slip};
 use rustc_hash::FxHashSet;
 
 /// Sets up the script's conversation if it has messages, and returns their faults.
@@ -57,7 +57,7 @@ fn misspelt_refusals(steps: &[Step], outline: &Outline, errors: &mut Vec<Diagnos
             for name in message.event.fault.iter().chain(&message.event.message_type).map(|name| local_part(name)) {
                 if let Some(meant) = slip(name, known()).filter(|_| known().all(|known| known != name)) {
                     let error = step.place.error(format!("{} has no fault or type `{name}`", outline.file.display()));
-                    errors.push(error.remedy(format!("did you mean `{meant}`?")));
+                    errors.push(error.remedy(did_you_mean(meant)));
                 }
             }
         }
@@ -113,7 +113,7 @@ impl Fit {
                     fit.participants.push(place.error(message).remedy(remedy));
                 }
             }
-            let operation = event.operation.split_whitespace().collect::<Vec<_>>().join(" ");
+            let operation = one_line(&event.operation);
             if !known.contains(operation.as_str()) && fit.operations.len() < Fit::MOST {
                 let remedy = suggestion(&operation, operations.iter().copied(), "operations");
                 let message = format!("{} has no operation `{operation}`", outline.file.display());

@@ -2,7 +2,7 @@
 
 use crate::{MockKey, ModelRef, NodeRef, Place, listed, suggestion};
 use runthrough_core::{Catalog, Code, CodeKind, Mocks, ModelId, ModelKind, Name, NodeId, NodeKind, Reply, Trigger};
-use runthrough_source::{Diagnostic, nearest};
+use runthrough_source::{Diagnostic, did_you_mean, nearest, one_line};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::OnceLock;
 
@@ -88,7 +88,7 @@ impl<'a> Names<'a> {
         let labels: Vec<_> = self.catalog.nodes().filter_map(|(_, node)| node.label.as_deref()).map(one_line).collect();
         let ids = || self.catalog.nodes().map(|(_, node)| node.id.as_str());
         error.remedy(match nearest(text, ids().chain(labels.iter().map(String::as_str))) {
-            Some(name) => format!("did you mean `{name}`?"),
+            Some(name) => did_you_mean(name),
             None => suggestion(text, ids(), "ids"),
         })
     }
@@ -260,11 +260,6 @@ impl<'a> Names<'a> {
 /// Whether a name is so like a known one that it is more likely a slip of the keys than another name.
 pub(super) fn is_slip(name: &str, known: &[&str]) -> bool {
     runthrough_source::slip(name, known.iter().copied()).is_some()
-}
-
-/// Modellers break labels into lines.
-fn one_line(label: &str) -> String {
-    label.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// `total` for `getTotal`.

@@ -3,7 +3,7 @@
 use super::Names;
 use crate::{Action, Check, Place, Step, Suite, Test};
 use runthrough_core::{Matcher, Name, Reply, Time, Value};
-use runthrough_source::{Diagnostic, Severity, slip};
+use runthrough_source::{Diagnostic, Severity, did_you_mean, slip};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
 
@@ -28,8 +28,7 @@ pub(super) fn unknown(suite: &Suite, names: &Names<'_>) -> Vec<Diagnostic> {
         let variable = name.split('.').next().filter(|variable| !is_known(name) && !is_known(variable))?;
         let meant = misspelt(variable, given.iter().copied());
         let may_be_meant = meant.is_none() || *matcher == Matcher::Equal(Value::Null);
-        let remedy =
-            meant.map_or("if that is the point, write `{$exists: false}`".into(), |it| format!("did you mean `{it}`?"));
+        let remedy = meant.map_or("if that is the point, write `{$exists: false}`".into(), did_you_mean);
         let error = place.error(format!("neither the models nor the suite have a variable `{variable}`"));
         Some(error.remedy(remedy).severity(if may_be_meant { Severity::Warning } else { Severity::Error }))
     };

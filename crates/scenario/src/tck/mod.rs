@@ -7,7 +7,7 @@ use crate::{Action, Place, Ref, Rejection, Scenario, Script, Step, Suite, Test};
 use models::Models;
 use runthrough_core::{Given, Matcher, Name, Value, Vars, format_name};
 use runthrough_source::xml::{self, Node};
-use runthrough_source::{Diagnostic, SourceFile, nearest, xmi};
+use runthrough_source::{Diagnostic, SourceFile, did_you_mean, nearest, one_line, xmi};
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
@@ -47,7 +47,7 @@ pub(crate) fn read(path: &Path) -> Result<Suite, Vec<Diagnostic>> {
         let id = case.attribute("id").map_or_else(|| format_name!("{number}"), Name::new);
         let description =
             case.attribute("name").map(str::to_owned).or_else(|| xml::child(case, "description").map(xml::text));
-        let name = match description.unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ") {
+        let name = match one_line(&description.unwrap_or_default()) {
             description if description.is_empty() => id,
             description => format_name!("{id}: {description}"),
         };
@@ -78,8 +78,8 @@ impl Reader<'_> {
             |child: &Node| known.contains(&child.tag_name().name()) || child.tag_name().name() == "extensionElements";
         let Some(child) = xml::elements(node).find(|child| !is_known(child)) else { return Ok(()) };
         let name = child.tag_name().name();
-        let remedy = nearest(name, known.iter().copied())
-            .map_or_else(|| format!("use {}", known.join(", ")), |name| format!("did you mean `{name}`?"));
+        let remedy =
+            nearest(name, known.iter().copied()).map_or_else(|| format!("use {}", known.join(", ")), did_you_mean);
         Err(self.place(child).error(format!("`{name}` cannot stand in `{}`", node.tag_name().name())).remedy(remedy))
     }
 

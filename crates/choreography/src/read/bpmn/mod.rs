@@ -6,11 +6,10 @@ mod messages;
 
 use super::builder::Builder;
 use super::error;
-use crate::message::one_line;
 use crate::model::{BlockIx, Choreography, Notation, ParticipantIx};
 use runthrough_core::{Name, NodeKind, Outline, local_part};
 use runthrough_source::xml::{self, Node};
-use runthrough_source::{Diagnostic, Severity, SourceFile, xmi};
+use runthrough_source::{Diagnostic, Severity, SourceFile, one_line, xmi};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
@@ -146,7 +145,7 @@ fn id(node: Node<'_, '_>) -> Name {
 }
 
 fn label(node: Node<'_, '_>) -> Option<Name> {
-    xmi::attribute(node, "name").map(one_line)
+    xmi::attribute(node, "name").map(|name| one_line(name).into())
 }
 
 /// For messages: its label, or else its id.

@@ -10,7 +10,7 @@ use crate::read::{error, expanded, namespaces_at};
 use crate::xpath::Query;
 use runthrough_core::{Name, local_part};
 use runthrough_source::xml::{self, Node};
-use runthrough_source::{Diagnostic, SourceFile, check_spelling, nearest, xmi};
+use runthrough_source::{Diagnostic, SourceFile, check_spelling, did_you_mean, nearest, xmi};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
@@ -136,8 +136,7 @@ impl<'a> Reader<'a> {
         (what, name): (&str, &str),
         known: impl Iterator<Item = &'k str>,
     ) -> Diagnostic {
-        let remedy = nearest(name, known)
-            .map_or("declare it, or mend the name".into(), |near| format!("did you mean `{near}`?"));
+        let remedy = nearest(name, known).map_or("declare it, or mend the name".into(), did_you_mean);
         self.file.error(xmi::start_of(node, attribute), format!("there is no {what} `{name}`")).remedy(remedy)
     }
 

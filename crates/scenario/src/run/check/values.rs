@@ -3,7 +3,7 @@
 use crate::run::{Ran, Run};
 use crate::{Failure, Test, shortened};
 use runthrough_core::{Matcher, Name, Time, Value, Vars, lookup};
-use runthrough_source::nearest;
+use runthrough_source::{did_you_mean, nearest};
 use std::borrow::Cow;
 
 /// Up to this length, expected and actual fit in one sentence.
@@ -63,7 +63,7 @@ impl Run<'_, '_> {
         let actual = lookup(vars, &test.name);
         let failure = self.unlike(test, subject, actual);
         match nearest(&test.name, vars.keys().map(Name::as_str)).filter(|_| actual.is_none()) {
-            Some(name) => failure.remedy(format!("did you mean `{name}`?")),
+            Some(name) => failure.remedy(did_you_mean(name)),
             None => failure,
         }
     }
