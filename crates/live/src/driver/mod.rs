@@ -1,6 +1,7 @@
 //! What the rest of the crate needs of a REST interface, in no vendor's words.
 
 mod camunda;
+mod common;
 mod flowable;
 mod rows;
 

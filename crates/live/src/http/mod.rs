@@ -206,8 +206,7 @@ impl Client {
     }
 }
 
-// The replacement is in a crate of its own, which the HTTP client does not know.
-#[allow(deprecated)]
+#[expect(deprecated, reason = "the provider that rustls prefers takes minutes to build")]
 fn provider() -> rustls::crypto::CryptoProvider {
     rustls::crypto::ring::default_provider()
 }

@@ -1,14 +1,22 @@
 //! What Camunda tells of an instance.
 
 use super::{Camunda, cases};
+use crate::driver::common::{self, TaskFields};
 use crate::driver::*;
 use crate::http::{Request, Sent};
-use runthrough_core::{ModelKind, Name, Task, Vars};
+use runthrough_core::{ModelKind, Name, Vars};
 use serde_json::Value as Json;
 use std::time::{Duration, Instant};
 
 /// Running a job that the executor is about to take would run it twice.
 const GRACE: Duration = Duration::from_millis(300);
+
+const TASK: TaskFields = TaskFields {
+    user: "userId",
+    group: "groupId",
+    due: "due",
+    details: &["description", "priority", "owner", "formKey"],
+};
 
 impl Camunda<'_> {
     pub(super) fn of_instance(&self, path: &str, instance: &Remote, order: &str) -> Sent<Vec<Json>> {
@@ -95,7 +103,7 @@ impl Queries for Camunda<'_> {
     fn roots(&self, definition: &Definition) -> Sent<Vec<String>> {
         let request = self.get("/history/process-instance", &[]);
         let rows = self.rows(request, ("processDefinitionId", &definition.id), "startTime")?;
-        Ok(rows.iter().filter(|row| row["superProcessInstanceId"].is_null()).map(|row| row.text("id")).collect())
+        Ok(common::roots(&rows))
     }
 
     fn activities(&self, instance: &Remote) -> Sent<Vec<Activity>> {
@@ -103,17 +111,10 @@ impl Queries for Camunda<'_> {
             return self.plan_items(instance);
         }
         let activity = |row: &Json| Activity {
-            id: row.text("id"),
-            element: row.text("activityId"),
-            is_flow: false,
-            execution: row.text("executionId"),
             parent: row.some("parentActivityInstanceId"),
-            age: Age::new(row.time("startTime"), &row.text("id")),
-            end: row.time("endTime"),
             is_cancelled: row["canceled"] == true,
             callee: cases::callee(row),
-            item: None,
-            assignee: row.some("assignee"),
+            ..common::activity(row)
         };
         let rows = self.of_instance("/history/activity-instance", instance, "occurrence")?;
         let mut activities: Vec<_> = rows.iter().map(activity).collect();
@@ -137,16 +138,7 @@ impl Queries for Camunda<'_> {
                 true => self.client.send(self.get("/task/{}/identity-links?type=candidate", &[&id]))?.items(),
                 false => Vec::new(),
             };
-            let candidates = |field| links.iter().filter_map(|link| link.some(field)).map(Name::from).collect();
-            let details = ["description", "priority", "owner", "formKey"].into_iter();
-            let task = Task {
-                name: row.some("name").map(Name::from),
-                assignee: row.some("assignee").map(Name::from),
-                candidate_users: candidates("userId"),
-                candidate_groups: candidates("groupId"),
-                due: row.time("due"),
-                details: details.filter_map(|name| Some((name.into(), row.some(name)?.into()))).collect(),
-            };
+            let task = TASK.task(row, &links);
             let element = row.text("taskDefinitionKey");
             Ok(OpenTask { age: Age::new(row.time("created"), &id), id, kind: instance.kind, element, task })
         };
@@ -155,25 +147,15 @@ impl Queries for Camunda<'_> {
 
     fn worker_tasks(&self, instance: &Remote) -> Sent<Vec<WorkerTask>> {
         let task = |row: &Json| WorkerTask {
-            id: row.text("id"),
-            element: row.text("activityId"),
-            execution: row.text("executionId"),
-            age: Age::new(row.time("createTime"), &row.text("id")),
             topic: row.text("topicName"),
             failure: (row["retries"] == 0).then(|| row.text("errorMessage")),
+            ..common::worker_task(row, "activityId")
         };
         Ok(self.of_instance("/external-task", instance, "id")?.iter().map(task).collect())
     }
 
     fn subscriptions(&self, instance: &Remote) -> Sent<Vec<Subscription>> {
-        let subscription = |row: &Json| Subscription {
-            id: row.text("id"),
-            element: row.text("activityId"),
-            execution: row.text("executionId"),
-            age: Age::new(row.time("createdDate"), &row.text("id")),
-            kind: row.text("eventType"),
-            name: row.text("eventName"),
-        };
+        let subscription = |row: &Json| common::subscription(row, "createdDate");
         Ok(self.of_instance("/event-subscription", instance, "created")?.iter().map(subscription).collect())
     }
 

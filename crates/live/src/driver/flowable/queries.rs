@@ -2,11 +2,19 @@
 
 use super::Flowable;
 use super::cases::for_kind;
+use crate::driver::common::{self, TaskFields};
 use crate::driver::*;
 use crate::http::Sent;
 use crate::settings::Servlet;
-use runthrough_core::{ModelKind, Name, Task, Vars};
+use runthrough_core::{ModelKind, Name, Vars};
 use serde_json::Value as Json;
+
+const TASK: TaskFields = TaskFields {
+    user: "user",
+    group: "group",
+    due: "dueDate",
+    details: &["description", "priority", "owner", "category", "formKey"],
+};
 
 impl Flowable<'_> {
     pub(super) fn of_instance(&self, path: &str, instance: &Remote) -> Sent<Vec<Json>> {
@@ -53,7 +61,7 @@ impl Queries for Flowable<'_> {
     fn roots(&self, definition: &Definition) -> Sent<Vec<String>> {
         let request = self.get("/history/historic-process-instances?sort=startTime", &[]);
         let rows = self.rows(request, ("processDefinitionId", &definition.id))?;
-        Ok(rows.iter().filter(|row| row["superProcessInstanceId"].is_null()).map(|row| row.text("id")).collect())
+        Ok(common::roots(&rows))
     }
 
     fn activities(&self, instance: &Remote) -> Sent<Vec<Activity>> {
@@ -61,17 +69,10 @@ impl Queries for Flowable<'_> {
             return self.plan_items(instance);
         }
         let activity = |row: &Json| Activity {
-            id: row.text("id"),
-            element: row.text("activityId"),
             is_flow: row["activityType"] == "sequenceFlow",
-            execution: row.text("executionId"),
-            parent: None,
-            age: Age::new(row.time("startTime"), &row.text("id")),
-            end: row.time("endTime"),
             is_cancelled: row.some("deleteReason").is_some(),
-            assignee: row.some("assignee"),
             callee: row.some("calledProcessInstanceId").map(|id| Remote { id, kind: ModelKind::Process }),
-            item: None,
+            ..common::activity(row)
         };
         let rows = self.of_instance("/history/historic-activity-instances?sort=startTime", instance)?;
         let mut activities: Vec<_> = rows.iter().map(activity).collect();
@@ -113,16 +114,7 @@ impl Queries for Flowable<'_> {
                 false => Vec::new(),
             };
             links.retain(|link| link["type"] == "candidate");
-            let candidates = |field| links.iter().filter_map(|link| link.some(field)).map(Name::from).collect();
-            let details = ["description", "priority", "owner", "category", "formKey"].into_iter();
-            let task = Task {
-                name: row.some("name").map(Name::from),
-                assignee: row.some("assignee").map(Name::from),
-                candidate_users: candidates("user"),
-                candidate_groups: candidates("group"),
-                due: row.time("dueDate"),
-                details: details.filter_map(|name| Some((name.into(), row.some(name)?.into()))).collect(),
-            };
+            let task = TASK.task(row, &links);
             let element = row.text("taskDefinitionKey");
             Ok(OpenTask { age: Age::new(row.time("createTime"), &id), id, kind: instance.kind, element, task })
         };
@@ -131,30 +123,15 @@ impl Queries for Flowable<'_> {
 
     /// The rows do not tell the topic; the caller knows it from the model.
     fn worker_tasks(&self, instance: &Remote) -> Sent<Vec<WorkerTask>> {
-        let task = |row: &Json| WorkerTask {
-            id: row.text("id"),
-            element: row.text("elementId"),
-            execution: row.text("executionId"),
-            age: Age::new(row.time("createTime"), &row.text("id")),
-            topic: String::new(),
-            failure: None,
-        };
         let request = self.on(Servlet::ExternalJob, "GET", "/jobs", &[]);
         let field = if instance.kind == ModelKind::Case { "scopeId" } else { "processInstanceId" };
         let mut rows = self.rows(request, (field, &instance.id))?;
         self.place_in_plan(instance, &mut rows)?;
-        Ok(rows.iter().map(task).collect())
+        Ok(rows.iter().map(|row| common::worker_task(row, "elementId")).collect())
     }
 
     fn subscriptions(&self, instance: &Remote) -> Sent<Vec<Subscription>> {
-        let subscription = |row: &Json| Subscription {
-            id: row.text("id"),
-            element: row.text("activityId"),
-            execution: row.text("executionId"),
-            age: Age::new(row.time("created"), &row.text("id")),
-            kind: row.text("eventType"),
-            name: row.text("eventName"),
-        };
+        let subscription = |row: &Json| common::subscription(row, "created");
         Ok(self.placed("/runtime/event-subscriptions", instance)?.iter().map(subscription).collect())
     }
 
