@@ -109,14 +109,15 @@ fn a_password_in_a_mistyped_address_is_neither_shown_nor_made_the_name_of_a_file
     let site = Site::new(&few_tickets());
     let files = || std::fs::read_dir(site.files.path("")).unwrap().count();
     let before = files();
+    let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
     for store in [
-        "postgres://me:a@hunter2@127.0.0.1:1/runs",
-        "postgres://me:a@hunter2/b@127.0.0.1:1/runs",
-        "postgres:/me:hunter2@127.0.0.1:1/runs",
-        "me:hunter2@127.0.0.1:1/runs",
-        "dbname=runs password = hunter2",
+        format!("postgres://me:a@hunter2@{closed}/runs"),
+        format!("postgres://me:a@hunter2/b@{closed}/runs"),
+        format!("postgres:/me:hunter2@{closed}/runs"),
+        format!("me:hunter2@{closed}/runs"),
+        format!("host={} port={} dbname=runs password = hunter2", closed.ip(), closed.port()),
     ] {
-        site.files.run(&["simulate", "a.sim.yaml", "--store", store]).exits(2).never_says("hunter2");
+        site.files.run(&["simulate", "a.sim.yaml", "--store", &store]).exits(2).never_says("hunter2");
     }
     assert_eq!(files(), before);
 }
