@@ -170,7 +170,7 @@ mod tests {
             let count = 1 + dice.below(25);
             let room = |size: usize| Room { width: 30.0 + size as f64, above: 20.0, below: 20.0 };
             let nodes: Vec<_> = (0..count).map(|_| room(dice.below(90))).collect();
-            let links = (0..below(50)).map(|_| Link {
+            let links = (0..dice.below(50)).map(|_| Link {
                 source: dice.below(count),
                 target: dice.below(count),
                 ..Link::default()

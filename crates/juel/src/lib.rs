@@ -9,7 +9,6 @@ mod tree;
 
 use runthrough_core::{Dialect, Name, Value, format_name};
 use runthrough_java::{Context, Env, Language, Raise, Res, Throwable, Thrown};
-use std::fmt;
 use std::sync::Arc;
 use tree::Node;
 

@@ -1,7 +1,7 @@
 //! The cost of one evaluation in each language, beside the same condition written in Rust against
 //! the same context.
 
-use runthrough_core::{Value, Vars};
+use runthrough_core::Value;
 use runthrough_java::{Context, Thrown, Variables};
 use runthrough_juel::Expression;
 use runthrough_script::Script;

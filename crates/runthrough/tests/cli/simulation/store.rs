@@ -112,10 +112,10 @@ fn a_password_in_a_mistyped_address_is_neither_shown_nor_made_the_name_of_a_file
     let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
     for store in [
         format!("postgres://me:a@hunter2@{closed}/runs"),
-        format!("postgres://me:a@hunter2/b@{closed}/runs"),
+        format!("postgres://me:a@{closed}/hunter2@{closed}/runs"),
         format!("postgres:/me:hunter2@{closed}/runs"),
         format!("me:hunter2@{closed}/runs"),
-        format!("host={} port={} dbname=runs password = hunter2", closed.ip(), closed.port()),
+        "dbname=runs password = hunter2".to_owned(),
     ] {
         site.files.run(&["simulate", "a.sim.yaml", "--store", &store]).exits(2).never_says("hunter2");
     }
