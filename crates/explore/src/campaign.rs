@@ -3,10 +3,12 @@
 use crate::act::{Act, Deed, reference};
 use crate::defects::{DefectKind, Sighting, Symptom};
 use crate::moves::MOST_SETTINGS;
+use crate::scenario::{Scenario, entries};
 use crate::shape::Item;
-use crate::stage::{Cast, Policy, Stage, Standing, Trail};
+use crate::stage::{Cast, Policy, Stage};
 use crate::survey::{Deadline, Keys, Survey};
-use crate::write::{Expecting, Scenario, entries};
+use crate::trail::{Standing, Trail};
+use crate::write::Expecting;
 use crate::{Defect, Exploration, Explorer, Search, Settings};
 use fixedbitset::FixedBitSet;
 use indexmap::{IndexMap, IndexSet};

@@ -6,7 +6,8 @@
 use crate::act::{Act, turn};
 use crate::clues::{Basis, Choices, Form, UnknownId, choice, choose};
 use crate::facts::{Carrier, Fact, MOST_CALLS, Moment, origin};
-use crate::stage::{Policy, Stage, Trail};
+use crate::stage::{Policy, Stage};
+use crate::trail::Trail;
 use fixedbitset::FixedBitSet;
 use runthrough_core::{Answered, FaultKind, Name, NodeId, Observed, Reply, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};

@@ -3,8 +3,9 @@
 use crate::act::{Act, Deed};
 use crate::choose::{Attempt, Chooser};
 use crate::shrink::{Shrinkable, shrink};
-use crate::stage::{Stage, Standing, Trail};
+use crate::stage::Stage;
 use crate::survey::Keys;
+use crate::trail::{Standing, Trail};
 use fixedbitset::FixedBitSet;
 use runthrough_core::{Answered, NodeKind, Reply};
 use rustc_hash::FxHashSet;

@@ -2,9 +2,9 @@
 
 use crate::act::Deed;
 use crate::clues::{Basis, Form};
-use crate::facts::origin;
 use crate::shape::Item;
-use crate::stage::{Policy, Stage, Standing, Trail};
+use crate::stage::{Policy, Stage};
+use crate::trail::{Standing, Trail};
 use indexmap::IndexMap;
 use runthrough_core::{FaultKind, ModelKind, Name, NodeId, NodeKind, Observed, Trigger};
 use rustc_hash::FxHashMap;
@@ -335,84 +335,5 @@ impl<'a> Stage<'a> {
         shape[item].id.model == self.model
             && !shape.footprint(item, false, clues).ends
             && !shape.nodes_of(self.model).any(may_interrupt)
-    }
-
-    /// How well founded the values are that a node has just read, and what they are.
-    fn basis(&self, trail: &Trail<'a>, node: NodeId) -> (Basis, String) {
-        let clues = &self.explorer.clues;
-        let (mut basis, mut values) = (Basis::Evident, Vec::new());
-        for observed in &trail.observed {
-            let (name, fact) = match observed {
-                Observed::Read { name, at, .. } if *at == Some(node) => {
-                    let is_own =
-                        clues.variable(name).is_some_and(|it| !clues.computed.contains(clues.class(it.unknown)));
-                    (
-                        name,
-                        origin(&trail.facts, name, clues)
-                            .filter(|_| is_own)
-                            .zip(clues.variable(name).map(|it| it.unknown)),
-                    )
-                }
-                Observed::Called { key, is_bean: true, .. }
-                    if clues
-                        .beans
-                        .get(key)
-                        .is_some_and(|it| clues.note(node).is_some_and(|note| note.reads.contains(*it))) =>
-                {
-                    (
-                        key,
-                        trail
-                            .facts
-                            .iter()
-                            .position(|it| it.is_bean && it.name == *key)
-                            .map(|at| (at, trail.facts[at].unknown)),
-                    )
-                }
-                _ => continue,
-            };
-            let Some((fact, unknown)) = fact.map(|(at, unknown)| (&trail.facts[at], unknown)) else {
-                // The model made this value, perhaps from any that it was given.
-                let given = trail.facts.iter().filter(|fact| fact.source.is_some());
-                let mut parts = given.flat_map(|fact| {
-                    clues.parts(fact.unknown, &fact.choices).into_iter().map(|it| clues.chosen(it, &fact.choices))
-                });
-                basis = basis.max(if parts.all(|it| it.basis == Basis::Evident) {
-                    Basis::Evident
-                } else {
-                    Basis::Invented
-                });
-                continue;
-            };
-            basis = clues
-                .parts_read(Some(node), unknown, &fact.choices)
-                .into_iter()
-                .map(|it| clues.chosen(it, &fact.choices).basis)
-                .fold(basis, Basis::max);
-            // A text that only some other place names may not be one that can get here.
-            for part in clues.parts_read(Some(node), unknown, &fact.choices) {
-                if let Form::Value(text @ runthrough_core::Value::Text(_)) = &clues.chosen(part, &fact.choices).form {
-                    let mut notes = fact.readers.iter().flatten().filter_map(|reader| clues.note(*reader));
-                    if !clues.allows(part, text) && !notes.any(|note| note.constants.contains(text)) {
-                        basis = basis.max(Basis::Invented);
-                    }
-                }
-            }
-            let value = format!("{name} = {}", clues.value(unknown, &fact.choices).unwrap_or_default());
-            if !values.contains(&value) {
-                values.push(value);
-            }
-        }
-        // Two beans may well be two views of one thing.
-        let beans =
-            trail.facts.iter().filter(|it| it.is_bean && it.read.0 == trail.depth && it.readers[0] == Some(node));
-        basis = basis.max(if beans.count() > 1 { Basis::Invented } else { Basis::Evident });
-        (
-            basis,
-            if values.is_empty() {
-                String::new()
-            } else {
-                format!(" for {}", runthrough_scenario::shortened(&values.join(", "), 160))
-            },
-        )
     }
 }

@@ -2,7 +2,8 @@
 
 use crate::act::Act;
 use crate::clues::{Choices, Clues, UnknownId};
-use crate::stage::{Policy, Stage, Trail};
+use crate::stage::{Policy, Stage};
+use crate::trail::Trail;
 use runthrough_core::{Answered, Name, NodeId, NodeKind, Observed, Reply};
 use smallvec::SmallVec;
 

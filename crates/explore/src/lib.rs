@@ -5,30 +5,35 @@
 //! when the model reads it. A *campaign* is the surveys of one model, each under other assumptions.
 
 mod act;
+mod basis;
 mod campaign;
 mod choose;
 mod clues;
 mod cover;
 mod defects;
 mod facts;
+mod missed;
 mod moves;
 pub mod mutation;
 mod property;
 mod reduction;
+mod scenario;
 mod shape;
 mod shrink;
 mod stage;
 mod suite;
 mod survey;
+mod title;
+mod trail;
 mod verdicts;
 mod write;
 mod yaml;
 
 pub use defects::DefectKind;
 pub use property::{MOST_PROPERTIES, Property, is_named};
+pub use scenario::Scenario;
 pub use shrink::{Shrinkable, shrink};
 pub use suite::read_text;
-pub use write::Scenario;
 pub use yaml::scalar;
 
 use clues::Clues;

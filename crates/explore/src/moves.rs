@@ -3,7 +3,8 @@
 use crate::act::{Act, Deed};
 use crate::clues::{Choices, choose};
 use crate::shape::Item;
-use crate::stage::{Policy, Stage, Trail};
+use crate::stage::{Policy, Stage};
+use crate::trail::Trail;
 use runthrough_core::{Action, ModelKind, NodeId, NodeKind, Offer, OfferKind, Period, Reply, ScopeId, Trigger, Vars};
 use std::sync::Arc;
 

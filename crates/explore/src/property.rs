@@ -1,7 +1,8 @@
 //! What the user says must always or sometimes hold.
 
 use crate::shape::{Item, Shape};
-use crate::stage::{Stage, Standing, Trail};
+use crate::stage::Stage;
+use crate::trail::{Standing, Trail};
 use fixedbitset::FixedBitSet;
 use runthrough_core::{Catalog, Engine, Name, Observed};
 use std::fmt;

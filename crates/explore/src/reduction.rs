@@ -2,7 +2,8 @@
 
 use crate::moves::Move;
 use crate::shape::{Footprint, Item};
-use crate::stage::{Policy, Stage, Trail};
+use crate::stage::{Policy, Stage};
+use crate::trail::Trail;
 use fixedbitset::FixedBitSet;
 use runthrough_core::{NodeKind, ScopeId};
 

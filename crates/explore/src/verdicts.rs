@@ -2,8 +2,8 @@
 
 use crate::defects::DefectKind;
 use crate::shape::Item;
-use crate::stage::Standing;
 use crate::survey::Survey;
+use crate::trail::Standing;
 use crate::{Explorer, act::reference, stage::Cast, stage::Role};
 use fixedbitset::FixedBitSet;
 use runthrough_core::{CodeKind, FaultKind, FlowId, ModelId, ModelKind, Name, NodeId, NodeKind};

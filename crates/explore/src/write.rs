@@ -1,19 +1,17 @@
 //! A trail as a scenario, with what it may expect.
 
 use crate::act::{Act, Deed, FAILURE, reference};
+use crate::scenario::{Scenario, entries};
 use crate::shape::Item;
-use crate::stage::{Stage, Standing, Trail};
-use crate::yaml::{map, one_line, scalar, value};
-use fixedbitset::FixedBitSet;
+use crate::stage::Stage;
+use crate::trail::{Standing, Trail};
+use crate::yaml::{map, one_line};
 use indexmap::IndexMap;
 use runthrough_core::{
     Answered, Direction, Given, Name, NodeId, NodeKind, Observed, Offer, OfferKind, Reply, Time, Value, Vars,
 };
-use runthrough_scenario::shortened;
 use std::rc::Rc;
 
-/// Longer maps get a line for each entry.
-const WIDTH: usize = 90;
 const MOST_VARIABLES: usize = 8;
 /// Another weekday, month and hour than that of a suite's clock.
 const ELSEWHERE: Time = Time(Time::START.0 + 37_000_033_333);
@@ -27,76 +25,6 @@ pub(crate) enum Expecting {
     Results,
     /// Also timers, and variables after each step.
     All,
-}
-
-/// A scenario, as data in the suite format.
-#[derive(Debug, Clone, Default)]
-pub struct Scenario {
-    pub name: String,
-    pub remark: Option<String>,
-    pub skip: Option<String>,
-    pub mocks: Vars,
-    pub beans: Vars,
-    /// Each with a comment.
-    pub steps: Vec<(Vars, String)>,
-}
-
-pub(crate) fn entries<const N: usize>(entries: [(&str, Value); N]) -> Vars {
-    entries.into_iter().collect()
-}
-
-impl Scenario {
-    pub(crate) fn expect(&mut self, checks: Vars) {
-        self.steps.extend((!checks.is_empty()).then(|| (entries([("expect", checks.into())]), String::new())));
-    }
-
-    /// Its mocks and steps, without indentation.
-    pub fn lines(&self) -> Vec<String> {
-        let mut lines = Vec::new();
-        section("mocks", &self.mocks, &mut lines);
-        section("beans", &self.beans, &mut lines);
-        lines.push("steps:".to_owned());
-        for (step, comment) in &self.steps {
-            if let Some(job) = step.get("job") {
-                lines.push(format!("  # Now the job at {} runs, and no other.", value(job)));
-                continue;
-            }
-            for (position, (key, it)) in step.iter().enumerate() {
-                let dash = if position == 0 { '-' } else { ' ' };
-                let comment =
-                    if position == 0 && !comment.is_empty() { format!(" # {comment}") } else { String::new() };
-                match (value(it), it.as_map()) {
-                    (long, Some(entries)) if long.len() > WIDTH => {
-                        lines.push(format!("  {dash} {key}:"));
-                        lines.extend(entries.iter().map(|(name, it)| format!("      {}: {}", scalar(name), value(it))));
-                    }
-                    (short, _) => lines.push(format!("  {dash} {key}: {short}{comment}")),
-                }
-            }
-        }
-        lines
-    }
-
-    /// As an entry of a suite's `scenarios`.
-    pub fn to_yaml(&self) -> String {
-        let remark = self.remark.iter().map(|remark| format!("# {}", one_line(remark)));
-        let skip = self.skip.iter().map(|reason| format!("skip: {}", scalar(&one_line(reason))));
-        let lines: String = remark.chain(skip).chain(self.lines()).map(|line| format!("    {line}\n")).collect();
-        format!("  - name: {}\n{lines}", scalar(&self.name))
-    }
-}
-
-pub(crate) fn section(name: &str, entries: &Vars, lines: &mut Vec<String>) {
-    lines.extend((!entries.is_empty()).then(|| format!("{name}:")));
-    for (key, answer) in entries.iter() {
-        match (value(answer), answer.as_list()) {
-            (long, Some(turns)) if long.len() > WIDTH && name == "mocks" => {
-                lines.push(format!("  {}:", scalar(key)));
-                lines.extend(turns.iter().map(|turn| format!("    - {}", value(turn))));
-            }
-            (short, _) => lines.push(format!("  {}: {short}", scalar(key))),
-        }
-    }
 }
 
 pub(crate) fn plain(given: &Given) -> Value {
@@ -375,76 +303,5 @@ impl<'a> Stage<'a> {
             return Some(counts.collect::<Vars>()).filter(|counts| !counts.is_empty()).map(Value::map);
         }
         (!counts.is_empty()).then(|| Value::list(counts.keys().map(|item| self.named(shape[*item].id))))
-    }
-
-    /// Names a scenario after the choices in it that are `new`, and after its end.
-    pub fn title(&self, trail: &Trail<'a>, new: &FixedBitSet) -> String {
-        let (explorer, shape) = (self.explorer, &self.explorer.shape);
-        let label = |node: NodeId| {
-            let label = explorer.catalog[node].label.as_deref().map(one_line).filter(|it| !it.is_empty());
-            label.unwrap_or_else(|| explorer.catalog[node].id.to_string())
-        };
-        let mut trails: Vec<_> = trail.back().collect();
-        trails.reverse();
-        let choice = |item: Item| match shape.flow(item) {
-            Some(flow) => {
-                let [source, target] = explorer.ends(flow).map(|it| &shape[it]);
-                let words = explorer.catalog[flow].label.as_deref().map(one_line).filter(|it| !it.is_empty());
-                let question = explorer.catalog[source.id].label.as_deref().map(one_line).filter(|it| !it.is_empty());
-                (source.outgoing > 1 && !source.is_parallel).then(|| {
-                    match (question.filter(|_| source.kind != NodeKind::State), words) {
-                        (Some(question), Some(answer)) => format!("{question} {answer}"),
-                        (None, Some(answer)) if answer.len() > 5 || source.kind == NodeKind::State => answer,
-                        _ => format!("by way of {}", label(target.id)),
-                    }
-                })
-            }
-            None if shape[item].kind == NodeKind::Rule => {
-                let (rule, outline) = (shape[item].id, &explorer.catalog[shape[item].id.model]);
-                let number =
-                    outline.nodes[..=rule.index as usize].iter().filter(|it| it.kind == NodeKind::Rule).count();
-                (trails
-                    .iter()
-                    .flat_map(|it| &it.reached)
-                    .all(|it| shape.flow(*it).is_none() || !new.contains(*it as usize)))
-                .then(|| format!("rule {number} of {}", one_line(outline.label.as_ref().unwrap_or(&outline.key))))
-            }
-            None => (shape[item].is_trigger
-                || shape[item].is_entry && trails[1].act().is_some_and(|it| it.node.is_some()))
-            .then(|| label(shape[item].id)),
-        };
-        let reached =
-            trails.iter().flat_map(|trail| trail.reached.iter().copied()).filter(|item| new.contains(*item as usize));
-        let mut choices: Vec<_> = reached
-            .filter_map(choice)
-            .map(|it| shortened(&it, 50))
-            .collect::<indexmap::IndexSet<_>>()
-            .into_iter()
-            .collect();
-        choices.truncate(2);
-        let end = match &trail.standing {
-            Standing::Decided(result) => {
-                let data = trail.act().into_iter().flat_map(|act| act.data.values()).map(value).collect::<Vec<_>>();
-                choices = vec![shortened(&data.join(", "), 60)];
-                format!("gives {}", shortened(&value(result), 50))
-            }
-            Standing::Ended(Some(end)) if explorer.catalog[*end].label.is_some() || choices.is_empty() => {
-                format!("ends at {}", label(*end))
-            }
-            Standing::Ended(_) => "runs to the end".to_owned(),
-            Standing::Incident(it) => {
-                format!("fails{}", it.at.map(|at| format!(" at {}", label(at))).unwrap_or_default())
-            }
-            _ => {
-                trail.offers.first().map_or("gets stuck".to_owned(), |it| format!("gets as far as {}", label(it.node)))
-            }
-        };
-        choices.retain(|choice| !choice.is_empty());
-        let title = if choices.is_empty() { end } else { format!("{}; {end}", choices.join(", ")) };
-        // Angle brackets would be taken for a placeholder.
-        let title = title.replace('<', "\u{2039}").replace('>', "\u{203a}").replace('"', "");
-        let mut letters = title.chars();
-        let is_data = matches!(trail.standing, Standing::Decided(_));
-        letters.next().filter(|_| !is_data).map_or(title.clone(), |first| first.to_uppercase().chain(letters).collect())
     }
 }
