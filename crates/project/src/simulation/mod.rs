@@ -91,15 +91,6 @@ impl Project {
             engines.for_simulation(&script).map_err(|reason| unfit(file, &reason))
         });
         let rehearsal = rehearsal.transpose().map_err(one)?;
-        let source = |role: &'static str| {
-            move |file: &SourceFile| Source {
-                role: role.into(),
-                path: file.path.to_string_lossy().into(),
-                text: file.text.as_str().into(),
-            }
-        };
-        let sources =
-            [source("simulation")(&simulation.source)].into_iter().chain(set.files.models.iter().map(source("model")));
         let commit =
             |given: &Option<String>, of: Option<&Path>| given.as_ref().map(Name::from).or_else(|| commit_of(of?));
         let plan = Plan {
@@ -116,7 +107,7 @@ impl Project {
             system_commit: commit(&options.system_commit, paths.first().map(PathBuf::as_path)),
             tests_commit: commit(&options.tests_commit, Some(file)),
             setting: Setting::new(&simulation, &paths, simulation.suite.dialect.or(self.config.dialect)),
-            sources: sources.chain(set.files.scripts.iter().map(source("script"))).collect(),
+            sources: sources(&simulation, &set),
         };
         let ran = simulate(&plan, &mut store, progress);
         let leftovers = engines.iter().flat_map(Engines::leftovers);
@@ -164,6 +155,22 @@ impl Project {
         paths.dedup();
         Ok((set, paths, suite.warnings))
     }
+}
+
+/// The files that a run is stored with.
+fn sources(simulation: &Simulation, set: &ModelSet) -> Vec<Source> {
+    let roles = [
+        ("simulation", std::slice::from_ref(&simulation.source)),
+        ("model", &set.files.models),
+        ("script", &set.files.scripts),
+    ];
+    let files = roles.into_iter().flat_map(|(role, files)| files.iter().map(move |file| (role, file)));
+    let source = |(role, file): (&str, &SourceFile)| Source {
+        role: role.into(),
+        path: file.path.to_string_lossy().into(),
+        text: file.text.as_str().into(),
+    };
+    files.map(source).collect()
 }
 
 /// The commit of the Git repository that holds a file, if there are both.

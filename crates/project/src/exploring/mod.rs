@@ -1,22 +1,21 @@
 //! Exploring the models that the user names, and writing the suite that they lack.
 
+mod files;
+mod properties;
+
 use crate::find::tidy;
-use crate::init::{relative, stem};
 use crate::inventory::Inventory;
 use crate::{ModelFiles, ModelSet, Project, TestOptions, parallel};
-use runthrough_core::{Catalog, Dice, ModelId, ModelKind};
-use runthrough_explore::{
-    Defect, DefectKind, Exploration, Explorer, MOST_PROPERTIES, Property, Settings, is_named, scalar,
-};
-use runthrough_scenario::{Coverage, Reporter, ScenarioResult, Suite, Totals, suggestion};
+use files::{is_suite_file, may_replace};
+use runthrough_core::{Catalog, ModelId, ModelKind};
+use runthrough_explore::{Defect, DefectKind, Exploration, Explorer, Property, Settings};
+use runthrough_scenario::{Coverage, Reporter, ScenarioResult, Suite, Totals};
 use runthrough_source::{Diagnostic, SourceFile};
 use rustc_hash::FxHashSet;
 use std::cell::LazyCell;
 use std::io;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-
-const HEADER: &str = "# Written by `runthrough explore`, which replaces this file as long as nobody has edited it: ";
 
 #[derive(Clone, Default)]
 pub struct ExploreOptions<'o> {
@@ -89,22 +88,7 @@ impl Project {
         let (jobs, found) = (self.jobs(options.jobs), self.find());
         explored.errors.extend(found.errors);
         let one_file = options.out.as_deref().filter(|out| is_suite_file(out)).or(options.failures.as_deref());
-        if let Some(out) =
-            options.out.as_deref().filter(|out| !is_suite_file(out) && !out.is_dir() && out.extension().is_some())
-        {
-            return Err(Diagnostic::error(out, "this is neither a YAML file nor a folder")
-                .remedy("name a file such as `explored.test.yaml`"));
-        }
-        options
-            .out
-            .iter()
-            .chain(&options.failures)
-            .filter(|it| is_suite_file(it) || it.is_file())
-            .try_for_each(|it| may_replace(it))?;
-        let whole = |file: &Option<PathBuf>| std::path::absolute(file.as_ref()?).ok();
-        if let Some(out) = options.out.as_deref().filter(|_| whole(&options.out) == whole(&options.failures)) {
-            return Err(Diagnostic::error(out, "--out and --failures name the same file").remedy("give each its own"));
-        }
+        files::check_targets(options)?;
         let paths: Vec<_> = found.models.iter().chain(&found.others).map(|path| tidy(path)).collect();
         let groups = self.groups(
             &paths,
@@ -126,37 +110,13 @@ impl Project {
             let error = Diagnostic::error(file, "these models cannot run together, so one suite cannot hold them");
             return Err(error.remedy("name fewer models, or give --out a folder"));
         }
-        check_properties(&options.properties, &groups)?;
+        properties::check(&options.properties, &groups)?;
         let named = found.suites.into_iter().filter(|suite| self.paths.contains(suite));
         let covered = self.covered_by(&named.chain(options.suites.iter().cloned()).collect::<Vec<_>>(), options)?;
         explored.sets = parallel::map(jobs, groups, |group| explore_group(group, &covered, options));
         self.drop_caught_errors(explored);
-        explored.unmet = unmet(&options.properties, explored);
-        let mut taken = FxHashSet::default();
-        for set in &explored.sets {
-            let name = set.paths[0].file_name().unwrap_or_default().to_string_lossy();
-            let name = stem(name.split('.').next().unwrap_or_default());
-            let mut names = [name.clone()].into_iter().chain((2_u32..).map(|number| format!("{name}-{number}")));
-            let name = names.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default();
-            let out = options
-                .out
-                .as_ref()
-                .map(|out| if is_suite_file(out) { out.clone() } else { out.join(format!("{name}.test.yaml")) });
-            let shown = set.exploration.defects.iter().filter(|it| it.scenario.is_some() && it.doubt.is_none()).count();
-            let files = [
-                (out, set.exploration.scenarios.len(), "as explored"),
-                (options.failures.clone(), shown, "where it fails"),
-            ];
-            for ((file, count, title), body) in files.into_iter().zip(&set.bodies) {
-                let Some(file) = file.filter(|_| count > 0) else { continue };
-                let models: String =
-                    set.paths.iter().map(|path| format!("  - {}\n", scalar(&relative(&file, path)))).collect();
-                let name = scalar(&format!("{} {title}", set.exploration.searches[0].key));
-                write(&file, &format!("name: {name}\nmodels:\n{models}\n{body}"))?;
-                explored.written.push((file, count));
-            }
-        }
-        Ok(())
+        explored.unmet = properties::unmet(&options.properties, explored);
+        files::write_suites(options, explored)
     }
 
     /// One group if that is wanted and the files can run together; else one for each file.
@@ -262,73 +222,6 @@ fn explore_group(group: Group, covered: &Coverage, options: &ExploreOptions<'_>)
 fn bare(kind: DefectKind, file: &Path, message: String) -> Defect {
     let (key, at, file) = (Default::default(), Default::default(), file.to_owned());
     Defect { kind, key, at, file, line: 0, message, doubt: None, scenario: None, escapes: false }
-}
-
-fn check_properties(properties: &[Property], groups: &[Group]) -> Result<(), Diagnostic> {
-    let error = |message: String| Diagnostic::error(&groups[0].paths[0], message);
-    if properties.len() > MOST_PROPERTIES {
-        return Err(
-            error(format!("there are more than {MOST_PROPERTIES} properties")).remedy("check them in several runs")
-        );
-    }
-    let nodes = || groups.iter().flat_map(|group| group.set.catalog().nodes()).map(|(_, node)| node);
-    let mut names = properties.iter().flat_map(|property| property.names().map(move |name| (property, name)));
-    names.find(|(_, name)| !nodes().any(|node| is_named(node, name))).map_or(Ok(()), |(property, name)| {
-        let remedy = suggestion(name, nodes().map(|node| node.id.as_str()), "element");
-        Err(error(format!("{property} names `{name}`, which the models do not have")).remedy(remedy))
-    })
-}
-
-fn unmet(properties: &[Property], explored: &Explored) -> Vec<Defect> {
-    let all = || explored.sets.iter().map(|set| &set.exploration);
-    let unmet = |(bit, property): (usize, &Property)| {
-        let [held, judged] = [all().any(|it| it.held >> bit & 1 == 1), all().any(|it| it.judged >> bit & 1 == 1)];
-        let is_reported = all().flat_map(|it| &it.defects).any(|it| it.message.starts_with(&property.to_string()));
-        let problem = all().flat_map(|it| &it.problems).find(|(at, _)| *at == bit);
-        let message = match problem {
-            _ if held || is_reported || judged && property.is_always => return None,
-            Some((_, problem)) if !judged => format!("{property} could not be judged in any state: {problem}"),
-            _ if property.is_always => format!("{property} says nothing, since no way was found to where it applies"),
-            _ if explored.is_complete() => format!("{property} holds in no state"),
-            _ => format!("{property} holds in none of the states that were searched"),
-        };
-        let kind = if property.is_always { DefectKind::Always } else { DefectKind::Sometimes };
-        Some(Defect {
-            at: property.at.as_deref().unwrap_or_default().into(),
-            ..bare(kind, &explored.sets[0].paths[0], message)
-        })
-    };
-    properties.iter().enumerate().filter_map(unmet).collect()
-}
-
-fn is_suite_file(path: &Path) -> bool {
-    path.extension().is_some_and(|it| it == "yaml" || it == "yml") && !path.is_dir()
-}
-
-fn checksum(text: &str) -> String {
-    format!("{:08x}", Dice::mix_name(0, &text.replace('\r', "")) as u32)
-}
-
-/// A file may be replaced only if that loses nobody's work.
-fn may_replace(file: &Path) -> Result<(), Diagnostic> {
-    if !file.exists() {
-        return Ok(());
-    }
-    let text = SourceFile::read_text(file)?.text;
-    let own = text.strip_prefix(HEADER).and_then(|rest| rest.split_once('\n'));
-    if text.is_empty() || own.is_some_and(|(sum, rest)| sum.trim() == checksum(rest)) {
-        return Ok(());
-    }
-    let error = Diagnostic::error(file, "the file exists, and is not as `explore` wrote it");
-    Err(error.remedy("name another file, and give this one with --suite to get only what it misses"))
-}
-
-fn write(file: &Path, text: &str) -> Result<(), Diagnostic> {
-    may_replace(file)?;
-    let written = file.parent().map_or(Ok(()), std::fs::create_dir_all);
-    written.and_then(|()| std::fs::write(file, format!("{HEADER}{}\n{text}", checksum(text)))).map_err(|error| {
-        Diagnostic::error(file, format!("cannot write the file: {error}")).remedy("check the folder's permissions")
-    })
 }
 
 /// What a failing suite reaches proves nothing, so it is not counted as covered.
