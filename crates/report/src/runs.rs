@@ -50,6 +50,18 @@ impl Painter {
             };
             self.labelled(label, spread.map(|spread| listed(spelt(spread), 4)), &mut lines);
         }
+        self.workload(summary, &mut lines);
+        lines.extend(self.verifications(&summary.validations));
+        if summary.trend.len() > 1 {
+            let trend = summary.trend.iter().map(|run| format!("{}: {}", run.run, grade(run)));
+            lines.push(format!("\n{} {}", self.paint(Colour::Faint, "trend"), self.plain(listed(trend, 10))));
+        }
+        lines.push(format!("\n{}", self.verdict(heading)));
+        lines
+    }
+
+    /// The tables of models, queues and pools.
+    fn workload(&self, summary: &RunSummary, lines: &mut Vec<String>) {
         let models = summary.models.iter().map(|model| {
             let counts = [
                 model.model.clone(),
@@ -63,7 +75,7 @@ impl Painter {
         self.table(
             &["model", "started", "ended", "a day", "cycle p50", "p90", "p99", "max", "outcomes"],
             models,
-            &mut lines,
+            lines,
         );
         let queues = summary.queues.iter().filter(|queue| queue.longest > 0).take(QUEUES).map(|queue| {
             let counts = [queue.longest, queue.remaining].map(|count| count.to_string());
@@ -73,19 +85,12 @@ impl Painter {
                 .chain([time(queue.mean_wait)])
                 .collect()
         });
-        self.table(&["queue", "pool", "longest", "at the end", "mean wait"], queues, &mut lines);
+        self.table(&["queue", "pool", "longest", "at the end", "mean wait"], queues, lines);
         let pools = summary.pools.iter().map(|pool| {
             let workers = pool.workers.map_or("unlimited".to_owned(), |workers| workers.to_string());
             vec![pool.pool.clone(), workers, format!("{:.1}", pool.busy), percent(pool.load.map(|load| load * 100.0))]
         });
-        self.table(&["pool", "workers", "busy", "load"], pools, &mut lines);
-        lines.extend(self.verifications(&summary.validations));
-        if summary.trend.len() > 1 {
-            let trend = summary.trend.iter().map(|run| format!("{}: {}", run.run, grade(run)));
-            lines.push(format!("\n{} {}", self.paint(Colour::Faint, "trend"), self.plain(listed(trend, 10))));
-        }
-        lines.push(format!("\n{}", self.verdict(heading)));
-        lines
+        self.table(&["pool", "workers", "busy", "load"], pools, lines);
     }
 
     pub fn verdict(&self, heading: &Heading) -> String {

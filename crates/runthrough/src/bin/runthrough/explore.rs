@@ -3,7 +3,7 @@
 use crate::output::{Format, Output, print_json, stdout};
 use crate::search::{Options, StatusLine, duration, steps_json, write_html};
 use runthrough::{Finding, Project, Summary};
-use runthrough_explore::{Defect, Progress, Property, Settings};
+use runthrough_explore::{Defect, Exploration, Progress, Property, Settings};
 use runthrough_project::{ExploreOptions, Explored};
 use runthrough_report::{Colour, Painter, diagnostic_json};
 use runthrough_scenario::{counted, shortened};
@@ -146,9 +146,6 @@ fn document(explored: &Explored) -> Json {
 }
 
 fn print(explored: &Explored, arguments: &Arguments, painter: &mut Painter, out: &mut impl Write) -> io::Result<()> {
-    let place = |file: &Path, line: u32| {
-        if line == 0 { file.display().to_string() } else { format!("{}:{line}", file.display()) }
-    };
     for defect in explored.defects() {
         let kind = match defect.doubt {
             None => painter.paint(Colour::Red, defect.kind.word()),
@@ -164,34 +161,7 @@ fn print(explored: &Explored, arguments: &Arguments, painter: &mut Painter, out:
         writeln!(out)?;
     }
     for exploration in explored.sets.iter().map(|set| &set.exploration) {
-        for missed in exploration.missed.iter().take(MOST_MISSED) {
-            let (word, reason) = (
-                painter.paint(Colour::Yellow, "not covered"),
-                shortened(missed.reason.lines().next().unwrap_or_default(), 300),
-            );
-            writeln!(
-                out,
-                "{}: {word}: {}",
-                painter.plain(place(&missed.file, missed.line)),
-                painter.plain(format!("{}: {reason}", missed.id))
-            )?;
-        }
-        if exploration.missed.len() > MOST_MISSED {
-            writeln!(out, "and {} more; --format json lists all", exploration.missed.len() - MOST_MISSED)?;
-        }
-        for (search, bound) in exploration.searches.iter().flat_map(|it| it.bounds.iter().map(move |bound| (it, bound)))
-        {
-            writeln!(
-                out,
-                "{}",
-                painter.plain(format!(
-                    "{}: the search of {} is bounded by this: {}",
-                    search.file.display(),
-                    search.key,
-                    shortened(bound, 300)
-                ))
-            )?;
-        }
+        print_gaps(exploration, painter, out)?;
     }
     for error in &explored.errors {
         writeln!(out, "{}", painter.diagnostic(error).join("\n"))?;
@@ -212,4 +182,40 @@ fn print(explored: &Explored, arguments: &Arguments, painter: &mut Painter, out:
         writeln!(out, "{}", painter.paint(Colour::Bold, conclusion(explored)))?;
     }
     out.flush()
+}
+
+/// What the search has not covered, and what has bounded it.
+fn print_gaps(exploration: &Exploration, painter: &mut Painter, out: &mut impl Write) -> io::Result<()> {
+    for missed in exploration.missed.iter().take(MOST_MISSED) {
+        let (word, reason) = (
+            painter.paint(Colour::Yellow, "not covered"),
+            shortened(missed.reason.lines().next().unwrap_or_default(), 300),
+        );
+        writeln!(
+            out,
+            "{}: {word}: {}",
+            painter.plain(place(&missed.file, missed.line)),
+            painter.plain(format!("{}: {reason}", missed.id))
+        )?;
+    }
+    if exploration.missed.len() > MOST_MISSED {
+        writeln!(out, "and {} more; --format json lists all", exploration.missed.len() - MOST_MISSED)?;
+    }
+    for (search, bound) in exploration.searches.iter().flat_map(|it| it.bounds.iter().map(move |bound| (it, bound))) {
+        writeln!(
+            out,
+            "{}",
+            painter.plain(format!(
+                "{}: the search of {} is bounded by this: {}",
+                search.file.display(),
+                search.key,
+                shortened(bound, 300)
+            ))
+        )?;
+    }
+    Ok(())
+}
+
+fn place(file: &Path, line: u32) -> String {
+    if line == 0 { file.display().to_string() } else { format!("{}:{line}", file.display()) }
 }

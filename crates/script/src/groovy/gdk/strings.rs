@@ -13,13 +13,7 @@ use runthrough_java::{Call, ListKind, MapKind, Raise, Res, Val};
 
 pub(super) fn call(this: &Name, call: &Call) -> Res<Val> {
     let env = call.env;
-    let count = |val: &Val| call.int(val).map(|count| count.max(0) as usize);
-    let from_end = |val: &Val| count(val).map(|count| offset(this, length(this).saturating_sub(count)));
-    let lines = || this.lines().map(Val::str);
     let folded = |other: &Val| call.text(other).map(|other| (this.to_lowercase(), other.to_lowercase()));
-    let around = |mark: &Val| {
-        call.text(mark).map(|mark| this.split_once(&*mark).filter(|_| !mark.is_empty()).unwrap_or_default())
-    };
     Ok(match call.shape() {
         ("plus", [more]) => {
             let joined = format!("{this}{}", text(more)).into();
@@ -48,29 +42,6 @@ pub(super) fn call(this: &Name, call: &Call) -> Res<Val> {
                 (last as u32).checked_add_signed(if call.name == "next" { 1 } else { -1 }).and_then(char::from_u32);
             format!("{rest}{}", moved.ok_or(Raise::NoMethod)?).into()
         }
-        ("take", [amount]) => this[..offset(this, count(amount)?)].into(),
-        ("drop", [amount]) => this[offset(this, count(amount)?)..].into(),
-        ("takeRight", [amount]) => this[from_end(amount)?..].into(),
-        ("dropRight", [amount]) => this[..from_end(amount)?].into(),
-        ("takeBefore", [mark]) => around(mark)?.0.into(),
-        ("takeAfter", [mark]) => around(mark)?.1.into(),
-        ("takeBetween", [from, to @ ..]) => {
-            around(from)?.1.split_once(&*call.text(to.first().unwrap_or(from))?).unwrap_or_default().0.into()
-        }
-        ("takeWhile" | "dropWhile", [_]) => {
-            let stops = this.char_indices().find_map(|(at, letter)| {
-                holds(call, &Val::Char(letter)).map(|holds| (!holds).then_some(at)).transpose()
-            });
-            let (front, back) = this.split_at(stops.transpose()?.unwrap_or(this.len()));
-            (if call.name == "takeWhile" { front } else { back }).into()
-        }
-        ("padLeft" | "padRight" | "center", [width, padding @ ..]) => {
-            let missing = count(width)?.saturating_sub(length(this));
-            let padding = padding.first().map_or(Ok(" ".into()), |padding| call.text(padding))?;
-            let left = if call.name == "center" { missing / 2 } else { missing * usize::from(call.name == "padLeft") };
-            let fill = |count| padding.chars().cycle().take(count).collect::<String>();
-            env.bulk(missing).map(|()| format!("{}{this}{}", fill(left), fill(missing - left)))?.into()
-        }
         ("count", [Val::Str(part) | Val::GString(part)]) => {
             Val::count(this.char_indices().filter(|(at, _)| this[*at..].starts_with(&**part)).count())
         }
@@ -85,22 +56,6 @@ pub(super) fn call(this: &Name, call: &Call) -> Res<Val> {
             Val::list(this.split(|letter| separators.contains(letter)).filter(|token| !token.is_empty()).map(Val::str))
         }
         ("split", []) => Val::collection(ListKind::STRINGS, this.split_whitespace().map(Val::str)),
-        ("readLines", []) => Val::list(lines()),
-        ("eachLine", [action @ Val::Function(function)]) => lines()
-            .zip(0..)
-            .try_for_each(|(line, index)| {
-                Closure::perform(action, &[line, Val::Int(index)][..function.arity().clamp(1, 2)], env)
-            })?
-            .into(),
-        ("normalize", []) => this.replace("\r\n", "\n").replace('\r', "\n").into(),
-        ("stripMargin", [] | [_]) => {
-            let margin = call.args.first().map_or("|".into(), Val::text);
-            this.split_inclusive('\n')
-                .map(|line| line.trim_start_matches([' ', '\t']).strip_prefix(&*margin).unwrap_or(line))
-                .collect::<String>()
-                .into()
-        }
-        ("stripIndent", []) => strip_indent(this).into(),
         ("replace", [Val::Map(pairs)]) => replace_each(
             this,
             &pairs.pairs().iter().map(|(old, new)| (old.text(), new.text())).collect::<Vec<_>>(),
@@ -124,6 +79,65 @@ pub(super) fn call(this: &Name, call: &Call) -> Res<Val> {
         ("decodeBase64" | "decodeBase64Url", []) => {
             Base64 { url: call.name.ends_with("Url"), padded: true }.decode(this.as_bytes())?
         }
+        _ => return cut_or_pad(this, call),
+    })
+}
+
+fn cut_or_pad(this: &Name, call: &Call) -> Res<Val> {
+    let env = call.env;
+    let count = |val: &Val| call.int(val).map(|count| count.max(0) as usize);
+    let from_end = |val: &Val| count(val).map(|count| offset(this, length(this).saturating_sub(count)));
+    let around = |mark: &Val| {
+        call.text(mark).map(|mark| this.split_once(&*mark).filter(|_| !mark.is_empty()).unwrap_or_default())
+    };
+    Ok(match call.shape() {
+        ("take", [amount]) => this[..offset(this, count(amount)?)].into(),
+        ("drop", [amount]) => this[offset(this, count(amount)?)..].into(),
+        ("takeRight", [amount]) => this[from_end(amount)?..].into(),
+        ("dropRight", [amount]) => this[..from_end(amount)?].into(),
+        ("takeBefore", [mark]) => around(mark)?.0.into(),
+        ("takeAfter", [mark]) => around(mark)?.1.into(),
+        ("takeBetween", [from, to @ ..]) => {
+            around(from)?.1.split_once(&*call.text(to.first().unwrap_or(from))?).unwrap_or_default().0.into()
+        }
+        ("takeWhile" | "dropWhile", [_]) => {
+            let stops = this.char_indices().find_map(|(at, letter)| {
+                holds(call, &Val::Char(letter)).map(|holds| (!holds).then_some(at)).transpose()
+            });
+            let (front, back) = this.split_at(stops.transpose()?.unwrap_or(this.len()));
+            (if call.name == "takeWhile" { front } else { back }).into()
+        }
+        ("padLeft" | "padRight" | "center", [width, padding @ ..]) => {
+            let missing = count(width)?.saturating_sub(length(this));
+            let padding = padding.first().map_or(Ok(" ".into()), |padding| call.text(padding))?;
+            let left = if call.name == "center" { missing / 2 } else { missing * usize::from(call.name == "padLeft") };
+            let fill = |count| padding.chars().cycle().take(count).collect::<String>();
+            env.bulk(missing).map(|()| format!("{}{this}{}", fill(left), fill(missing - left)))?.into()
+        }
+        _ => return by_lines(this, call),
+    })
+}
+
+fn by_lines(this: &Name, call: &Call) -> Res<Val> {
+    let env = call.env;
+    let lines = || this.lines().map(Val::str);
+    Ok(match call.shape() {
+        ("readLines", []) => Val::list(lines()),
+        ("eachLine", [action @ Val::Function(function)]) => lines()
+            .zip(0..)
+            .try_for_each(|(line, index)| {
+                Closure::perform(action, &[line, Val::Int(index)][..function.arity().clamp(1, 2)], env)
+            })?
+            .into(),
+        ("normalize", []) => this.replace("\r\n", "\n").replace('\r', "\n").into(),
+        ("stripMargin", [] | [_]) => {
+            let margin = call.args.first().map_or("|".into(), Val::text);
+            this.split_inclusive('\n')
+                .map(|line| line.trim_start_matches([' ', '\t']).strip_prefix(&*margin).unwrap_or(line))
+                .collect::<String>()
+                .into()
+        }
+        ("stripIndent", []) => strip_indent(this).into(),
         _ => return Err(Raise::NoMethod),
     })
 }
