@@ -6,8 +6,8 @@ use crate::shape::Item;
 use crate::trail::{Obstacle, Standing, Trail};
 use runthrough_core::limits::Limit;
 use runthrough_core::{
-    BeanTurn, CodeKind, Command, Detail, Engine, Event, Fault, FaultKind, InstanceId, Mocks, ModelId, ModelKind, Name,
-    NodeId, NodeKind, Observed, Offer, Outcome, Reply, Setup, Status, Time, Value, Verb, What,
+    BeanTurn, CodeKind, Command, Detail, Engine, Event, Fault, FaultKind, Mocks, ModelId, ModelKind, Name, NodeId,
+    NodeKind, Outcome, Reply, Setup, Status, Time, Verb, What,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;

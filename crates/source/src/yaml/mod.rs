@@ -118,7 +118,7 @@ fn number(text: &str) -> Option<Value> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::SourceFile;
+    use crate::{Diagnostic, SourceFile};
 
     fn read(text: &str) -> Result<Node, Diagnostic> {
         parse(&SourceFile::new("a.yaml", text))

@@ -7,6 +7,7 @@ use runthrough_core::limits::Limit;
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle, ScanError, StrInput, Tag};
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 /// Readers recurse over nodes, so the depth bounds their stack.
 static DEPTH: Limit = Limit::new("RUNTHROUGH_MAX_YAML_DEPTH", 100);
