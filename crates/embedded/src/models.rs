@@ -104,14 +104,7 @@ impl Embedded {
         for (id, outline) in catalog.iter() {
             keys.entry((outline.kind, outline.key.clone())).or_default().push(id);
         }
-        for (model, outline) in models.iter().zip(&mut catalog.models) {
-            let is_missing = |kind, key: Option<&str>| key.is_some_and(|key| !keys.contains_key(&(kind, key.into())));
-            let missing: FxHashSet<_> =
-                model.callees().into_iter().filter(|it| is_missing(it.1, it.2)).map(|it| it.0).collect();
-            for code in outline.code.iter_mut().filter(|code| code.kind == CodeKind::Activity) {
-                code.needs_mock |= code.node.is_some_and(|node| missing.contains(&node));
-            }
-        }
+        mock_missing_callees(&models, &keys, &mut catalog);
         let mut starters: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for (starter, node) in models.iter().flat_map(Model::starters) {
             starters.entry(starter).or_default().push(node);
@@ -180,5 +173,17 @@ impl Platform for Embedded {
 
     fn evaluate_recorded(&self, vars: &Vars, now: Time, expression: &str) -> Result<Value, Fault> {
         crate::simulation::evaluate_recorded(self.dialect, vars, now, expression)
+    }
+}
+
+/// A call of a model that is not among these needs a mock.
+fn mock_missing_callees(models: &[Model], keys: &FxHashMap<(ModelKind, Name), Vec<ModelId>>, catalog: &mut Catalog) {
+    for (model, outline) in models.iter().zip(&mut catalog.models) {
+        let is_missing = |kind, key: Option<&str>| key.is_some_and(|key| !keys.contains_key(&(kind, key.into())));
+        let missing: FxHashSet<_> =
+            model.callees().into_iter().filter(|it| is_missing(it.1, it.2)).map(|it| it.0).collect();
+        for code in outline.code.iter_mut().filter(|code| code.kind == CodeKind::Activity) {
+            code.needs_mock |= code.node.is_some_and(|node| missing.contains(&node));
+        }
     }
 }

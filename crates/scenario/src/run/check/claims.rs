@@ -137,18 +137,7 @@ impl Judge<'_> {
             Claim::NotNotified(service) => {
                 self.holds(notification(service).is_none(), || format!("the state `{state}` notifies `{service}`"))
             }
-            Claim::Skipped(expected) => {
-                self.holds(last.at("skipped").truthy(), || "the last event is not skipped".into())?;
-                let Some(expected) = expected.as_ref().map(|it| self.value(it)).transpose()? else { return Ok(()) };
-                let wanted = expected.as_list().unwrap_or(std::slice::from_ref(&expected));
-                let Some(missing) = wanted.iter().find(|it| !last.at("errors").items().contains(it)) else {
-                    return Ok(());
-                };
-                let mut failure = Failure::new(self.place, "the last event is skipped, but not with this whole error");
-                failure.remedy =
-                    missing.as_map().map(|_| "quote a text that holds `: `, or YAML takes it for a map".into());
-                Err(failure.detail("expected", missing).detail("actual", last.at("errors")).into())
-            }
+            Claim::Skipped(expected) => self.skipped(last, expected.as_ref()),
             Claim::NotSkipped => self.holds(!last.at("skipped").truthy(), || {
                 format!("the last event is skipped: {}", listed(last.at("errors").items().iter().map(Js::to_text), 10))
             }),
@@ -163,5 +152,17 @@ impl Judge<'_> {
             }),
             Claim::Predicted(expected) => self.equal("the prediction", &self.value(expected)?, Some(predicted)),
         }
+    }
+
+    fn skipped(&self, last: &Value, expected: Option<&Expected>) -> Verdict {
+        self.holds(last.at("skipped").truthy(), || "the last event is not skipped".into())?;
+        let Some(expected) = expected.map(|it| self.value(it)).transpose()? else { return Ok(()) };
+        let wanted = expected.as_list().unwrap_or(std::slice::from_ref(&expected));
+        let Some(missing) = wanted.iter().find(|it| !last.at("errors").items().contains(it)) else {
+            return Ok(());
+        };
+        let mut failure = Failure::new(self.place, "the last event is skipped, but not with this whole error");
+        failure.remedy = missing.as_map().map(|_| "quote a text that holds `: `, or YAML takes it for a map".into());
+        Err(failure.detail("expected", missing).detail("actual", last.at("errors")).into())
     }
 }
