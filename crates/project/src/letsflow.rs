@@ -65,6 +65,6 @@ impl Models for Machines {
 
     fn syntax_error(&self, expression: &str) -> Option<String> {
         let Data::Query(_, Err(cause)) = Data::query(expression) else { return None };
-        Some(format!("the expression `{}` does not parse: {cause}", runthrough_source::excerpt(&expression)))
+        Some(format!("the expression `{}` does not parse: {cause}", runthrough_source::excerpt(expression)))
     }
 }
