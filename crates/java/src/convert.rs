@@ -1,5 +1,6 @@
 //! Between the engine's immutable values and an evaluation's objects.
 
+use crate::walk::share;
 use crate::{BigDecimal, Call, List, ListKind, Map, MapKind, Native, Raise, Res, Val, nested};
 use runthrough_core::{Decimal, Dialect, Name, Object, Time, Value, Vars};
 use std::fmt;
@@ -187,6 +188,7 @@ impl Val {
     fn freeze_list(&self, list: &List) -> Value {
         let items = list
             .frozen()
+            .inspect(|items| share(&Value::List(items.clone())))
             .unwrap_or_else(|| nested(list.len(), || Arc::new(list.items().iter().map(Val::freeze).collect())));
         let (kind, plain) = (list.kind, Value::List(items.clone()));
         let thaw = move |dialect| Val::collection(kind, items.iter().map(|item| thaw(item, dialect)));
@@ -198,8 +200,9 @@ impl Val {
     }
 
     fn freeze_map(&self, map: &Map) -> Value {
-        if let Some(entries) = map.frozen() {
-            return Value::Map(entries);
+        if let Some(entries) = map.frozen().map(Value::Map) {
+            share(&entries);
+            return entries;
         }
         let pairs: Vec<_> =
             nested(map.len(), || map.pairs().iter().map(|(key, value)| (key.freeze(), value.freeze())).collect());

@@ -5,7 +5,7 @@
 
 use crate::Val;
 use runthrough_core::limits::Limit;
-use runthrough_core::{Fault, FaultKind};
+use runthrough_core::{Fault, FaultKind, Value};
 use std::cell::{Cell, RefCell};
 
 pub(crate) static SIZE: Limit = Limit::new("RUNTHROUGH_MAX_SCRIPT_SIZE", 5_000_000);
@@ -35,6 +35,18 @@ pub fn nested<T: Default>(size: usize, walk: impl FnOnce() -> T) -> T {
     let result = walk();
     LEVEL.set(level);
     result
+}
+
+/// Counts an unchanged value that a new container shares. Sharing costs nothing, so a loop could otherwise double
+/// a variable until nothing can print or compare it.
+pub(crate) fn share(value: &Value) {
+    match value {
+        _ if LEVEL.get() == 0 || PASSED.get().is_some() => {}
+        Value::List(items) => nested(items.len(), || items.iter().for_each(share)),
+        Value::Map(entries) => nested(entries.len(), || entries.iter().for_each(|(_, entry)| share(entry))),
+        Value::Json(content) => share(content),
+        _ => {}
+    }
 }
 
 /// Counts elements or characters towards the present walk; false once it must stop.

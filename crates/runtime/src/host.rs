@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 static STEPS: Limit = Limit::new("RUNTHROUGH_MAX_STEPS", 1_000_000);
 /// A loop that adds to a variable copies all of it on each turn, so it would take hours to run out of steps.
-static GROWTH: Limit = Limit::new("RUNTHROUGH_MAX_GROWTH", 500_000_000);
+static GROWTH: Limit = Limit::new("RUNTHROUGH_MAX_GROWTH", 4_000_000_000);
 static CALL_DEPTH: Limit = Limit::new("RUNTHROUGH_MAX_CALL_DEPTH", 1_000);
 
 /// The engine's state outside its instances. None of it is rolled back.
@@ -30,7 +30,7 @@ pub struct Ambient {
     pub instances: u32,
     /// Steps taken since the command began.
     pub steps: u64,
-    /// The length of the longest text or collection written since counting began, and the sum of all such records.
+    /// The bytes of the longest text or collection written since counting began, and the sum of all such records.
     longest: u64,
     growth: u64,
     /// The REST status of the exception under way, where it is not 500.
@@ -113,8 +113,8 @@ impl Ambient {
     fn count_growth(&mut self, value: &Value) {
         let length = match value {
             Value::Text(text) => text.len(),
-            Value::List(items) => items.len(),
-            Value::Map(entries) => entries.len(),
+            Value::List(items) => 16 * items.len(),
+            Value::Map(entries) => 16 * entries.len(),
             _ => return,
         } as u64;
         if length > self.longest {
@@ -129,7 +129,7 @@ impl Ambient {
 #[cold]
 fn endless(growth: u64) -> Box<Fault> {
     let (limit, what) = match growth > GROWTH.get() {
-        true => (&GROWTH, format!("wrote {} characters or elements to a growing variable", GROWTH.get())),
+        true => (&GROWTH, format!("wrote {} bytes to a growing variable", GROWTH.get())),
         false => (&STEPS, format!("took {} steps", STEPS.get())),
     };
     let message = format!("the model {what} without coming to rest, so it seems to loop for ever");

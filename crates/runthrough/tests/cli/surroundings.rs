@@ -1,4 +1,4 @@
-//! A machine that is short of something, and files as other systems save them.
+//! A machine that is short of something, and files that are oddly saved or out of all measure.
 
 use crate::shop::{order, shop};
 use crate::support::{Outcome, Sandbox, example};
@@ -55,4 +55,11 @@ fn a_simulation_is_not_taken_for_a_suite_and_its_store_stays_out_of_git() {
     sandbox.run(&["test", "a.sim.yaml"]).exits(2).says("runthrough simulate");
     sandbox.run(&["simulate", "a.sim.yaml"]).exits(0);
     assert_eq!(sandbox.read(".runthrough/.gitignore"), "*\n");
+}
+
+#[test]
+fn a_few_aliases_of_a_long_text_count_for_much() {
+    let aliases: String = (1..18).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1)).collect();
+    let sandbox = Sandbox::new().file("a.test.yaml", format!("a0: &a0 {}\n{aliases}", "x".repeat(100_000)));
+    sandbox.run(&["test"]).exits(2).says("RUNTHROUGH_MAX_YAML_ALIASED_NODES");
 }

@@ -85,6 +85,8 @@ impl<'a> Builder<'a> {
         self.nodes += 1;
         let (anchor, tag, kind, end) = match event {
             Event::Scalar(text, style, anchor, tag) => {
+                // Printed, a long text takes the room of many values.
+                self.nodes += text.len() as u64 / 32;
                 (anchor, tag, Kind::Scalar { text: Name::new(text), plain: style == ScalarStyle::Plain }, end)
             }
             Event::SequenceStart(anchor, tag) => self.list(depth).map(|(kind, end)| (anchor, tag, kind, end))?,

@@ -63,3 +63,16 @@ fn a_long_expression_does_not_hide_what_is_wrong_with_it() {
     let outcome = process("start > t", &nested).sandbox(CAMUNDA).run(&["check"]);
     outcome.exits(1).says("RUNTHROUGH_MAX_EXPRESSION_DEPTH").never_says(&"(".repeat(300));
 }
+
+#[test]
+fn a_list_or_map_that_holds_itself_twice_on_each_turn_is_stopped() {
+    for doubled in ["[x, x]", "[a: x, b: x]"] {
+        let script = format!(
+            "<scriptTask id='a' scriptFormat='groovy' x:resultVariable='x'><script>{doubled}</script></scriptTask>"
+        );
+        let sandbox = process("start > a > a", &script).suite(CAMUNDA, "start: p, with: {x: 1}");
+        Outcome::of(sandbox.command(&["test"]).env("RUNTHROUGH_MAX_SCRIPT_SIZE", "1000"))
+            .exits(1)
+            .says("MAX_SCRIPT_SIZE");
+    }
+}
