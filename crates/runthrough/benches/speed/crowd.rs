@@ -20,9 +20,14 @@ pub fn report(model: &Path) {
         let start = Command::with(start, [("units", Value::Int(1))].into_iter().collect());
         (0..instances).for_each(|_| apply(&mut *engine, &start));
         let bytes = resident_bytes().zip(before).map(|(after, before)| (after - before) / u64::from(instances));
-        let begun = Instant::now();
-        (0..STEPS).for_each(|step| authorise(&mut *engine, InstanceId(step * (instances / STEPS))));
-        let micros = begun.elapsed().as_secs_f64() * 1e6 / f64::from(STEPS);
+        let time = |step| {
+            let begun = Instant::now();
+            authorise(&mut *engine, InstanceId(step * (instances / STEPS)));
+            begun.elapsed()
+        };
+        let mut times: Vec<_> = (0..STEPS).map(time).collect();
+        times.sort();
+        let micros = times[times.len() / 2].as_secs_f64() * 1e6;
         println!("a step among {instances:>7} instances {micros:>10.2} µs");
         if let Some(bytes) = bytes.filter(|_| instances > STEPS) {
             println!("bytes per waiting instance     {bytes:>10}");

@@ -1,4 +1,4 @@
-//! How the time of a run grows with ten times the input.
+//! How the time and memory of a run grow with ten times the input.
 
 use crate::launch::{Folder, ORDER_MODEL, ORDER_SUITE};
 
@@ -17,11 +17,13 @@ pub fn report() {
         ("suites, each with its model", 300, |suites| many(suites, true)),
     ];
     for (name, size, make) in workloads {
-        let [small, large] = [size, 10 * size].map(|size| make(size).time(1, 3) * 1e3);
-        println!(
-            "{name:<28} {size:>6}: {small:>7.1} ms   ten times as many: {large:>7.1} ms   {:>5.1} times",
-            large / small
+        let folders = [size, 10 * size].map(make);
+        let [short, long] = folders.each_ref().map(|folder| folder.times(1, 5)[0] * 1e3);
+        let [small, large] = folders.each_ref().map(Folder::peak_megabytes);
+        print!(
+            "{name:<28} {size:>6}: {short:>6.1} ms {small:>4.0} MB   ten times as many: {long:>6.1} ms {large:>4.0} MB"
         );
+        println!("   {:>4.1} and {:>4.1} times", long / short, large / small);
     }
 }
 

@@ -11,15 +11,18 @@ use launch::{Folder, ORDER_MODEL, ORDER_SUITE};
 use std::process::{Command, Stdio};
 
 const ROWS: u32 = 200_000;
+const RUNS: usize = 21;
 
 fn main() {
     let folder = Folder::new().with("order.bpmn", ORDER_MODEL).with("order.test.yaml", ORDER_SUITE);
-    let first = folder.with_rows(1).time(1, 51);
+    let first = folder.with_rows(1).times(1, 51)[25];
     folder.with_rows(ROWS);
-    let [one, two] = [1, 2].map(|jobs| f64::from(ROWS) / folder.time(jobs, 5));
+    // A peer reports its best two seconds, so the best run is compared with it.
+    let [one, two] = [1, 2].map(|jobs| Vec::from_iter(folder.times(jobs, RUNS).iter().map(|it| f64::from(ROWS) / it)));
+    let ([one, two], medians) = ([one[0], two[0]], [one[RUNS / 2], two[RUNS / 2]]);
     println!("first result, launch to exit   {:>10.2} ms", first * 1e3);
-    println!("scenarios a second, 1 thread   {one:>10.0}");
-    println!("scenarios a second, 2 threads  {two:>10.0}   {:.2} times one", two / one);
+    println!("scenarios a second, 1 thread   {one:>10.0}   median {:.0}", medians[0]);
+    println!("scenarios a second, 2 threads  {two:>10.0}   median {:.0}   {:.2} times one", medians[1], two / one);
     for peer in std::env::args().skip(1).filter(|argument| !argument.starts_with("--")) {
         let output = Command::new("sh").args(["-c", &peer]).stderr(Stdio::inherit()).output().expect("a shell");
         let text = String::from_utf8_lossy(&output.stdout);
