@@ -45,6 +45,8 @@ pub struct Node {
     /// Whether nothing happens between a token's arrival and the node's logic, or between that and
     /// the choice of flows. Most nodes are so, and take a short cut through the stages.
     pub is_bare: bool,
+    /// The only flow of a bare node, if there is nothing to decide on the way out.
+    pub onward: Option<u32>,
     pub skip: Option<Expr>,
     pub exception_maps: Vec<ExceptionMap>,
     pub binding: Binding,
@@ -70,6 +72,14 @@ pub struct Flow {
     pub condition: Option<Expr>,
     pub skip: Option<Expr>,
     pub listeners: Vec<Listener>,
+}
+
+impl Flow {
+    /// Whether a token takes it whatever the variables are.
+    #[inline]
+    pub fn is_open(&self) -> bool {
+        self.condition.is_none() && self.skip.is_none()
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default)]

@@ -48,9 +48,13 @@ pub(crate) fn call(lent: Lent, call: &Call) -> Res<Val> {
             [name, val, rest @ ..],
         ) => {
             let value = if call.name.contains("Transient") { val.freeze() } else { env.storable(val)? };
-            let args: Vec<Value> =
-                [text(name)?, value.clone()].into_iter().chain(rest.iter().map(Val::freeze)).collect();
-            env.invoke(lent, call.name, &args)?;
+            let args = [text(name)?, value.clone()];
+            match rest {
+                [] => env.invoke(lent, call.name, &args)?,
+                _ => {
+                    env.invoke(lent, call.name, &[&args[..], &Vec::from_iter(rest.iter().map(Val::freeze))].concat())?
+                }
+            };
             env.hold(&name.text(), value, &val.as_native::<Typed>().map_or_else(|| val.clone(), Typed::val));
             Ok(Val::Null)
         }

@@ -110,7 +110,7 @@ impl<'a> Env<'a> {
 
     /// A variable's object: the same one each time that it is read.
     #[inline]
-    pub(crate) fn variable(&self, name: &str, value: Value) -> Val {
+    pub fn variable(&self, name: &str, value: Value) -> Val {
         if !is_mutable(&value) {
             return self.thaw(&value);
         }

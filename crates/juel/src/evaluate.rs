@@ -51,7 +51,11 @@ pub(crate) fn unknown(name: &str) -> Raise {
 }
 
 fn arguments(args: &[Node], env: &Env) -> Res<Vec<Val>> {
-    args.iter().map(|arg| evaluate(arg, env, true)).collect()
+    let mut values = Vec::with_capacity(args.len());
+    for arg in args {
+        values.push(evaluate(arg, env, true)?);
+    }
+    Ok(values)
 }
 
 #[inline(never)]

@@ -32,6 +32,13 @@ impl Expression {
         if let Node::Text(text) = &self.0.root {
             return Ok(Value::Text(text.clone()));
         }
+        if let Some(name) = self.0.root.as_name() {
+            return match context.lookup(name)? {
+                Some(plain @ (Value::Bool(_) | Value::Text(_))) => Ok(plain),
+                value => self
+                    .run(context, |env| Ok(env.variable(name, value.ok_or_else(|| evaluate::unknown(name))?).freeze())),
+            };
+        }
         let Some((name, operator, literal)) = self.0.root.as_test() else {
             return self.run(context, |env| evaluate::evaluate(&self.0.root, env, true).map(|val| val.freeze()));
         };

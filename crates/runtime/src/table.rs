@@ -26,6 +26,9 @@ impl<T: Clone> Row<T> {
     #[inline(never)]
     fn save(&mut self, index: u32, undo: &mut Vec<(u32, Option<T>)>) {
         self.touched = true;
+        if undo.capacity() == 0 {
+            *undo = Vec::with_capacity(4);
+        }
         undo.push((index, self.value.clone()));
     }
 }
@@ -47,8 +50,8 @@ impl<T: Clone> Table<T> {
             }
         }
         // Most instances stay tiny, and there may be a million of them.
-        if self.rows.is_empty() {
-            self.rows.reserve_exact(2);
+        if self.rows.capacity() == 0 {
+            self.rows = Vec::with_capacity(2);
         }
         self.rows.push(row);
         self.rows.len() as u32 - 1
@@ -88,18 +91,17 @@ impl<T: Clone> Table<T> {
     }
 
     pub fn commit(&mut self) {
-        let old_rows = std::mem::take(&mut self.undo).into_iter().map(|(index, _)| index);
-        let touched = old_rows.chain(self.committed..self.rows.len() as u32);
-        while self.rows.last().is_some_and(|row| row.value.is_none()) {
-            self.rows.pop();
-        }
-        for index in touched {
-            let Some(row) = self.rows.get_mut(index as usize) else { continue };
+        while self.rows.pop_if(|row| row.value.is_none()).is_some() {}
+        let added = self.committed..self.rows.len() as u32;
+        let mut settle = |index: u32| {
+            let Some(row) = self.rows.get_mut(index as usize) else { return };
             row.touched = false;
             if row.value.is_none() {
                 self.free.push(index);
             }
-        }
+        };
+        std::mem::take(&mut self.undo).iter().for_each(|(index, _)| settle(*index));
+        added.for_each(settle);
         if self.rows.capacity() > 8 * self.rows.len() {
             self.rows.shrink_to_fit();
         }

@@ -162,8 +162,8 @@ struct Entry {
 
 impl Waits {
     pub(crate) fn push(&mut self, wait: Wait) {
-        if self.entries.is_empty() {
-            self.entries.reserve_exact(2);
+        if self.entries.capacity() == 0 {
+            self.entries = Vec::with_capacity(2);
         }
         self.subjects |= wait.subject().map_or(0, subject_bit);
         self.entries.push(Entry { wait, open: true, touched: true });
@@ -215,12 +215,12 @@ impl Waits {
     pub(crate) fn commit(&mut self, mut changed: impl FnMut(Option<&Wait>, Option<&Wait>)) {
         let old = std::mem::take(&mut self.undo);
         let new = (self.committed..self.entries.len() as u32).map(|position| (position, None));
-        for (position, before) in old.iter().map(|(position, wait)| (*position, Some(wait))).chain(new) {
+        old.iter().map(|(position, wait)| (*position, Some(wait))).chain(new).for_each(|(position, before)| {
             let entry = &mut self.entries[position as usize];
             entry.touched = false;
             self.gaps += u32::from(!entry.open);
             changed(before, entry.open.then_some(&entry.wait));
-        }
+        });
         if self.gaps as usize * 2 >= self.entries.len() {
             self.entries.retain(|entry| entry.open);
             self.gaps = 0;

@@ -11,10 +11,9 @@ impl Run<'_> {
     #[inline]
     pub(crate) fn choose(&mut self, token: TokenId) -> Step<Flows> {
         let node = self.node_of(token);
-        let is_open = |flow: &Flow| flow.condition.is_none() && flow.skip.is_none();
         match node.outgoing[..] {
             _ if self.token(token).role == Role::Item || node.is_for_compensation => Ok(Flows::new()),
-            [only] if is_open(self.process.flow(only)) => Ok(Flows::from_buf_and_len([only, 0, 0, 0], 1)),
+            [only] if self.process.flow(only).is_open() => Ok(Flows::from_buf_and_len([only, 0, 0, 0], 1)),
             _ => self.weigh(token, node),
         }
     }

@@ -10,7 +10,7 @@ mod repetition;
 mod scope;
 mod service;
 
-use crate::model::{Element, Gateway, Node, Process, Trigger};
+use crate::model::{Element, Flow, Gateway, Node, Process, Trigger};
 use crate::rules::Rules;
 use crate::{check, outline};
 use declarations::Declarations;
@@ -93,10 +93,8 @@ impl<'a, 'r, 'input> Reader<'a, 'r, 'input> {
         let is_join =
             |node: &Node| matches!(node.element, Element::Gateway(Gateway::Inclusive)) && node.incoming.len() > 1;
         let has_inclusive_join = nodes.iter().any(is_join);
-        for node in &mut nodes {
-            let has_code = !(node.listeners.is_empty() && node.inputs.is_empty() && node.outputs.is_empty());
-            let has_parts = node.repetition.is_some() || node.scope().is_some() || node.compensation.is_some();
-            node.is_bare = !(has_code || has_parts || node.asynchronous.after || watches_variables);
+        if !watches_variables {
+            mark_short_cuts(&mut nodes, &flows);
         }
         let loops = nodes.iter().filter_map(|node| node.repetition.as_deref());
         let has_overviews = loops.flat_map(|it| &it.aggregations).any(|it| it.has_overview);
@@ -167,4 +165,18 @@ fn bean_key(element: Xml<'_, '_>, part: &str) -> Name {
     let is_owner = |it: &Xml<'_, '_>| it.has_tag_name("sequenceFlow") || node::is_flow_node(it.tag_name().name());
     format!("{}.{part}", element.ancestors().find(is_owner).and_then(|it| it.attribute("id")).unwrap_or_default())
         .into()
+}
+
+fn mark_short_cuts(nodes: &mut [Node], flows: &[Flow]) {
+    for index in 0..nodes.len() {
+        let is_ad_hoc = nodes.get(nodes[index].parent as usize).is_some_and(|parent| parent.ad_hoc().is_some());
+        let node = &mut nodes[index];
+        let has_code = !(node.listeners.is_empty() && node.inputs.is_empty() && node.outputs.is_empty());
+        let has_parts = node.repetition.is_some() || node.scope().is_some() || node.compensation.is_some();
+        node.is_bare = !(has_code || has_parts || node.asynchronous.after);
+        if let [only] = node.outgoing[..] {
+            let is_plain = node.is_bare && !is_ad_hoc && !node.is_for_compensation;
+            node.onward = (is_plain && flows[only as usize].is_open()).then_some(only);
+        }
+    }
 }

@@ -59,6 +59,7 @@ impl<'a, 'input> Reader<'a, '_, 'input> {
             repetition: None,
             compensation: None,
             is_bare: false,
+            onward: None,
             is_for_compensation: is_set(xml, "isForCompensation"),
             skip: self.skip_expression(xml),
             exception_maps: self.exception_maps(xml),

@@ -1,7 +1,7 @@
 //! A token's way into a node, up to the node's own logic.
 
 use super::{Run, Stage};
-use crate::model::{Asynchronous, Element, Gateway, Throw};
+use crate::model::{Asynchronous, Element, Gateway, Node, Throw};
 use crate::state::{Phase, ROOT, Role, TokenId};
 use runthrough_core::{Fault, FaultKind, Moment, Stop, Value, What};
 use runthrough_runtime::{Expr, Job, Step, Thrown, exception};
@@ -17,11 +17,11 @@ impl Run<'_> {
         {
             self.interrupt_scope(self.token(token).parent, Some(token))?;
         }
-        if self.asynchronous(token).before {
+        if (node.asynchronous.before || node.repetition.is_some()) && self.asynchronous(token).before {
             self.open_job(token, Job::Enter);
             return Ok(());
         }
-        self.enter(token)
+        self.enter_at(token, node)
     }
 
     #[inline]
@@ -45,18 +45,23 @@ impl Run<'_> {
     }
 
     pub(crate) fn enter(&mut self, token: TokenId) -> Step {
-        if !self.may_hurry(self.node_of(token)) {
+        self.enter_at(token, self.node_of(token))
+    }
+
+    #[inline(always)]
+    fn enter_at(&mut self, token: TokenId, node: &Node) -> Step {
+        if !self.may_hurry(node) {
             return if self.prepare(token)? { self.proceed(token, Stage::Open) } else { Ok(()) };
         }
         self.begin_visit(token, Phase::Active)?;
-        if !self.process.rules.boundaries_after_work {
+        if !self.process.rules.boundaries_after_work && !node.boundaries.is_empty() {
             self.subscribe_boundaries(token)?;
         }
         self.work(token)
     }
 
     /// A loop as a whole is no visit.
-    #[inline]
+    #[inline(always)]
     fn begin_visit(&mut self, token: TokenId, phase: Phase) -> Step {
         self.host.ambient.count_step().map_err(Thrown::Fault)?;
         let entered = &mut self.state.tokens[token];
@@ -120,7 +125,10 @@ impl Run<'_> {
             _ if self.skips(token, node.skip.as_ref())? == Some(true) => self.leave(token)?,
             Element::Gateway(Gateway::Exclusive) if self.process.rules.exclusive_gateway_ends_silently => {
                 let flows = self.choose(token)?;
-                self.later(token, if node.asynchronous.after { Stage::Leave } else { Stage::Close(Some(flows)) });
+                self.later(
+                    token,
+                    if node.asynchronous.after { Stage::Leave } else { Stage::Close(Some(flows.into())) },
+                );
             }
             Element::Start(_) | Element::Boundary { .. } | Element::Gateway(Gateway::Exclusive) => self.leave(token)?,
             Element::Catch(trigger) => self.catch(token, trigger)?,

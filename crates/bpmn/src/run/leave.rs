@@ -1,7 +1,7 @@
 //! A token's way out of a node, along its flows, or to its end.
 
 use super::{Flows, Run, Stage};
-use crate::model::{Element, Gateway};
+use crate::model::{Element, Gateway, Node};
 use crate::state::{Phase, ROOT, Role, TokenId};
 use runthrough_core::{Exit, FlowId, Moment, Stop, What};
 use runthrough_runtime::{Job, Step, Thrown};
@@ -9,28 +9,31 @@ use smallvec::SmallVec;
 
 impl Run<'_> {
     /// The node's logic is done.
-    #[inline]
     pub(crate) fn leave(&mut self, token: TokenId) -> Step {
-        if self.token(token).phase != Phase::Active {
-            self.token_mut(token).phase = Phase::Active;
-        }
+        let leaving = &mut self.state.tokens[token];
+        leaving.phase = Phase::Active;
+        let node = self.process.node(leaving.node);
         // A loop hears of its instance's end at once, before the next one has begun.
-        if self.process.rules.depth_first || self.token(token).role == Role::Item {
-            return if self.may_hurry(self.node_of(token)) {
-                self.finish(token)
-            } else {
-                self.proceed(token, Stage::Leave)
-            };
+        if self.process.rules.depth_first || leaving.role == Role::Item {
+            return if self.may_hurry(node) { self.finish(token, node) } else { self.proceed(token, Stage::Leave) };
         }
         self.later(token, Stage::Leave);
         Ok(())
     }
 
-    pub(super) fn finish(&mut self, token: TokenId) -> Step {
-        if self.may_hurry(self.node_of(token)) && self.token(token).rare.is_none() {
-            self.close_waits(token);
-            return self.depart(token, None);
+    #[inline(always)]
+    pub(super) fn finish(&mut self, token: TokenId, node: &Node) -> Step {
+        if !self.may_hurry(node) || self.token(token).rare.is_some() {
+            return self.finish_in_stages(token);
         }
+        self.close_waits(token);
+        let Some(flow) = node.onward else { return self.depart(token, None) };
+        self.vacate(token, Exit::Completed);
+        self.set_out(token, flow);
+        Ok(())
+    }
+
+    fn finish_in_stages(&mut self, token: TokenId) -> Step {
         if !self.process.rules.depth_first && self.asynchronous(token).after {
             self.close_waits(token);
             self.open_job(token, Job::Leave);
@@ -57,10 +60,10 @@ impl Run<'_> {
         if !is_silent && !self.notify(token, "end")? {
             return Ok(());
         }
-        self.proceed(token, Stage::Close(flows))
+        self.proceed(token, Stage::Close(flows.map(Box::new)))
     }
 
-    pub(super) fn close(&mut self, token: TokenId, flows: Option<Flows>) -> Step {
+    pub(super) fn close(&mut self, token: TokenId, flows: Option<Box<Flows>>) -> Step {
         if !self.process.rules.outputs_filter_payload {
             self.map_outputs(token)?;
         }
@@ -72,7 +75,7 @@ impl Run<'_> {
         self.depart(token, flows)
     }
 
-    pub(super) fn depart(&mut self, token: TokenId, flows: Option<Flows>) -> Step {
+    pub(super) fn depart(&mut self, token: TokenId, flows: Option<Box<Flows>>) -> Step {
         let rules = &self.process.rules;
         let is_item = self.token(token).role == Role::Item;
         if is_item {
@@ -81,7 +84,7 @@ impl Run<'_> {
             self.token_mut(token).own = None;
         }
         let flows = match flows {
-            Some(flows) => flows,
+            Some(flows) => *flows,
             None => self.choose(token)?,
         };
         let waits = rules.depth_first && self.asynchronous(token).after;
@@ -97,12 +100,11 @@ impl Run<'_> {
             }
             return Ok(());
         };
-        self.token_mut(token).role = Role::Plain;
         if others.is_empty() && !waits {
-            self.token_mut(token).node = self.process.flow(*first).target;
-            self.later(token, Stage::Take(*first));
+            self.set_out(token, *first);
             return Ok(());
         }
+        self.token_mut(token).role = Role::Plain;
         let (parent, node) = (self.token(token).parent, self.token(token).node);
         self.host.ambient.count_branches(others.len()).map_err(Thrown::Fault)?;
         let mut branches: SmallVec<[(TokenId, u32); 4]> = SmallVec::from_slice(&[(token, *first)]);
@@ -120,8 +122,15 @@ impl Run<'_> {
         Ok(())
     }
 
+    #[inline(always)]
+    fn set_out(&mut self, token: TokenId, flow: u32) {
+        let moving = &mut self.state.tokens[token];
+        (moving.role, moving.node) = (Role::Plain, self.process.flow(flow).target);
+        self.later(token, Stage::Take(flow));
+    }
+
     /// Ends the token's visit to its node.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn vacate(&mut self, token: TokenId, exit: Exit) {
         let left = self.token_mut(token);
         let (node, visit) = (left.node, left.visit.take());
@@ -134,6 +143,7 @@ impl Run<'_> {
         }
     }
 
+    #[inline]
     pub(crate) fn take(&mut self, token: TokenId, index: u32) -> Step {
         let flow = self.process.flow(index);
         self.host.emit(What::Took(FlowId { model: self.process.id, index }));

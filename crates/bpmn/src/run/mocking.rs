@@ -52,6 +52,9 @@ impl<'r> Run<'r> {
 
     /// A person or a worker answers in a transaction of their own, and so does their mock.
     pub(crate) fn offer_to_mock(&mut self, token: TokenId) -> Step {
+        if self.host.setup.mocks.tasks.is_empty() {
+            return Ok(());
+        }
         let binding = self.binding(token)?;
         if self.host.mock_of(&binding).is_some() {
             self.open_job(token, Job::Ask);

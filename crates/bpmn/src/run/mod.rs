@@ -42,9 +42,9 @@ pub(crate) enum Stage {
     Done,
     Leave,
     /// The end listeners have run.
-    Close(Option<Flows>),
+    Close(Option<Box<Flows>>),
     /// Past the pause after the node.
-    Depart(Option<Flows>),
+    Depart(Option<Box<Flows>>),
     Take(u32),
     End,
     /// A terminate end event clears its scope.
@@ -116,7 +116,7 @@ impl<'r> Run<'r> {
             || process.has_inclusive_join && process.rules.revisits_inclusive_joins
     }
 
-    #[inline]
+    #[inline(always)]
     fn advance(&mut self, token: TokenId, stage: Stage) -> Step {
         match stage {
             Stage::Approach => {
@@ -128,7 +128,7 @@ impl<'r> Run<'r> {
             Stage::Execute => self.execute(token),
             Stage::Work => self.work(token),
             Stage::Done => self.leave(token),
-            Stage::Leave => self.finish(token),
+            Stage::Leave => self.finish(token, self.node_of(token)),
             Stage::Close(flows) => self.close(token, flows),
             Stage::Depart(flows) => self.depart(token, flows),
             Stage::Take(flow) => self.take(token, flow),
@@ -142,7 +142,7 @@ impl<'r> Run<'r> {
     }
 
     /// Notes where a failure arose, or, in Camunda 8, leaves the token there with an incident.
-    #[inline]
+    #[inline(always)]
     fn account(&mut self, token: TokenId, done: Step) -> Step {
         done.or_else(|thrown| self.fail(token, thrown))
     }
@@ -169,7 +169,6 @@ impl<'r> Run<'r> {
     }
 
     /// Goes on at once, unless conditional events must first see changed variables.
-    #[inline]
     pub(crate) fn proceed(&mut self, token: TokenId, stage: Stage) -> Step {
         if self.process.rules.conditions_follow_variables && self.has_changes() {
             self.dispatch_changes();
@@ -182,7 +181,7 @@ impl<'r> Run<'r> {
     }
 
     /// Whether the token may pass the stages of this node in one go.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn may_hurry(&self, node: &Node) -> bool {
         node.is_bare && self.host.ambient.stops.is_empty() && self.plan.next.is_empty()
     }
@@ -192,7 +191,7 @@ impl<'r> Run<'r> {
         self.plan.next.push(Work::Own(Op { token, stage }));
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn later(&mut self, token: TokenId, stage: Stage) {
         self.plan.later.push(Op { token, stage });
     }

@@ -30,12 +30,12 @@ impl Run<'_> {
         self.token_mut(token).waits.0.retain(|open| *open != serial);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn close_waits(&mut self, token: TokenId) {
         if !self.token(token).waits.is_empty() {
-            for serial in std::mem::take(&mut self.token_mut(token).waits).0 {
-                self.ledger.waits.close(serial);
-            }
+            let waits = &mut self.state.tokens[token].waits;
+            waits.iter().for_each(|serial| self.ledger.waits.close(*serial));
+            waits.0.clear();
         }
     }
 

@@ -20,9 +20,9 @@ impl<'s> Run<'s, '_> {
     }
 
     pub(super) fn value(&mut self, given: &Given) -> Ran<Value> {
-        match given {
-            Given::Value(value) => Ok(value.clone()),
-            given => given.filled(self.row).resolve(self.now(), &mut |expression| {
+        match given.filled(self.row) {
+            Given::Value(value) => Ok(value),
+            given => given.resolve(self.now(), &mut |expression| {
                 let scope = self.scope()?;
                 self.ask(|engine| engine.evaluate(scope, expression))
             }),

@@ -7,7 +7,12 @@ use runthrough_core::{Answer, FaultKind, ModelId, Period, Verb};
 
 impl<'s> Run<'s, '_> {
     /// `then` is what the steps after these need of the engine.
+    #[inline]
     pub(super) fn steps(&mut self, steps: &'s [Step], then: Need<'s>) -> Ran {
+        if steps.is_empty() { Ok(()) } else { self.each_step(steps, then) }
+    }
+
+    fn each_step(&mut self, steps: &'s [Step], then: Need<'s>) -> Ran {
         let mut verdict = Ok(());
         let mut needs = if self.script.stops.is_empty() { Vec::new() } else { Need::after_each(steps, then) };
         for step in steps {

@@ -15,7 +15,12 @@ pub struct Trace {
 
 impl Trace {
     pub fn clear(&mut self) {
-        self.events.clear();
+        // Most events own nothing, and the call that would find this out costs as much as recording one.
+        for event in self.events.drain(..) {
+            if matches!(event.what, What::Entered(..) | What::Left(..) | What::Took(_)) {
+                std::mem::forget(event);
+            }
+        }
         self.undone.clear();
         self.new_incidents.clear();
         self.committed = 0;
@@ -23,6 +28,17 @@ impl Trace {
 
     #[inline]
     pub fn record(&mut self, event: Event) {
+        let is_usual = !matches!(event.what, What::Committed | What::RolledBack | What::Incident(..));
+        if is_usual && self.events.len() < self.events.capacity() {
+            self.events.push(event);
+        } else {
+            self.record_unusual(event);
+        }
+    }
+
+    /// Kept apart, so that the usual event costs a copy and no more.
+    #[inline(never)]
+    fn record_unusual(&mut self, event: Event) {
         match event.what {
             What::Committed => self.committed = self.events.len(),
             What::RolledBack => {

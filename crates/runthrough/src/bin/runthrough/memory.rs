@@ -13,7 +13,10 @@ struct Allocator;
 #[global_allocator]
 static ALLOCATOR: Allocator = Allocator;
 
-// SAFETY: each call goes to mimalloc as it came, and mimalloc's answer comes back as it is.
+/// Moving a block of up to so many bytes is quicker than asking whether it can stay.
+const SMALL: usize = 1024;
+
+// SAFETY: each call goes to mimalloc as it came, but for a small `realloc`, which does what the trait's own would.
 unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
@@ -27,7 +30,15 @@ unsafe impl GlobalAlloc for Allocator {
 
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        granted(unsafe { MiMalloc.realloc(block, layout, size) })
+        if layout.size().max(size) > SMALL {
+            return granted(unsafe { MiMalloc.realloc(block, layout, size) });
+        }
+        unsafe {
+            let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
+            moved.copy_from_nonoverlapping(block, layout.size().min(size));
+            self.dealloc(block, layout);
+            moved
+        }
     }
 
     #[inline]
