@@ -3,11 +3,18 @@
 use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, mpsc};
+use std::sync::{LazyLock, Mutex, mpsc};
 use std::thread;
 
 /// Readers and interpreters recurse as deep as their limits allow.
 pub const STACK_BYTES: usize = 64 << 20;
+
+/// A thread can take a gibibyte before a limit stops its work, so under `ulimit -v` there is one for each.
+static MOST_THREADS: LazyLock<usize> = LazyLock::new(|| {
+    let limits = std::fs::read_to_string("/proc/self/limits").unwrap_or_default();
+    let cap = limits.lines().find_map(|line| line.strip_prefix("Max address space")?.split_whitespace().next());
+    cap.and_then(|bytes| bytes.parse::<usize>().ok()).map_or(usize::MAX, |bytes| bytes >> 30)
+});
 
 /// Hands the result of `work` for each of `0..count` to `take`, in that order. An error of `take` stops all.
 pub fn in_order<T: Send, E>(
@@ -20,7 +27,7 @@ pub fn in_order<T: Send, E>(
     let claim = || Some(next.fetch_add(1, Relaxed)).filter(|index| *index < count);
     thread::scope(|scope| {
         let (sender, receiver) = mpsc::channel();
-        for _ in 1..jobs.min(count) {
+        for _ in 1..jobs.min(count).min(*MOST_THREADS) {
             let (sender, work, claim) = (sender.clone(), &work, &claim);
             let helper = move || while claim().is_some_and(|index| sender.send((index, work(index))).is_ok()) {};
             // If the system has no more threads to give, this one does their share.
