@@ -2,7 +2,7 @@
 
 use super::Flowable;
 use super::cases::for_kind;
-use super::values::{decode, encode};
+use super::values::encode;
 use crate::driver::*;
 use crate::http::{Failed, Request, Sent};
 use crate::settings::Servlet;
@@ -186,9 +186,6 @@ impl Commands for Flowable<'_> {
     }
 
     fn decide(&self, decision: &Definition, input: &Vars) -> Sent<Vec<Vars>> {
-        let body = json!({"decisionKey": decision.key, "tenantId": decision.tenant, "inputVariables": encode(input)?});
-        let answer = self.client.send(self.on(Servlet::Dmn, "POST", "/dmn-rule/execute", &[]).json(body))?;
-        let columns = |row: Json| row.items().iter().map(|it| (it.text("name"), decode(it))).collect();
-        Ok(answer["resultVariables"].clone().items().into_iter().map(columns).collect())
+        self.evaluate(decision, input)
     }
 }

@@ -2,6 +2,7 @@
 
 mod cases;
 mod commands;
+mod decisions;
 mod queries;
 mod values;
 
