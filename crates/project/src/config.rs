@@ -4,6 +4,7 @@ use runthrough_core::Dialect;
 use runthrough_source::{Diagnostic, SourceFile};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::Path;
 
@@ -27,10 +28,11 @@ pub struct Config {
     #[serde(deserialize_with = "percent")]
     pub min_coverage: Option<f64>,
     /// Live engines, by the names that `--engine` takes.
-    pub engines: std::collections::BTreeMap<String, runthrough_live::Settings>,
+    #[serde(deserialize_with = "engines")]
+    pub engines: BTreeMap<String, runthrough_live::Settings>,
     pub choreography: crate::ChoreographySettings,
     /// The participants of choreographies that an implementation plays.
-    pub participants: std::collections::BTreeMap<String, crate::Participant>,
+    pub participants: BTreeMap<String, crate::Participant>,
 }
 
 impl Config {
@@ -56,6 +58,14 @@ fn dialect<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Dialect>, D::Er
     let text = String::deserialize(input)?;
     let dialect = Dialect::ALL.into_iter().find(|dialect| text.eq_ignore_ascii_case(dialect.key()));
     dialect.map(Some).ok_or_else(|| Error::custom(format!("`{text}` is not one of camunda7, flowable and camunda8")))
+}
+
+fn engines<'de, D: Deserializer<'de>>(input: D) -> Result<BTreeMap<String, runthrough_live::Settings>, D::Error> {
+    let engines = BTreeMap::deserialize(input)?;
+    match engines.contains_key(crate::live::EMBEDDED) {
+        true => Err(Error::custom("`embedded` always means the built-in engine, so a server needs another name")),
+        false => Ok(engines),
+    }
 }
 
 fn percent<'de, D: Deserializer<'de>>(input: D) -> Result<Option<f64>, D::Error> {

@@ -16,7 +16,7 @@ mod words;
 pub use coverage::{Coverage, Marks, ModelCoverage, Tally};
 pub use formats::{FORMATS, Format};
 pub use read::{Read, Reader, claims as is_yaml_suite, read_file, read_tree, schema, spreadsheet};
-pub use resolve::{Names, confine, resolve};
+pub use resolve::{Names, confine, resolve, unknown_variables};
 pub use results::*;
 pub use run::{Record, Runner, Trace, fits};
 pub use story::{Assertion, Story, Watcher};

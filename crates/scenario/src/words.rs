@@ -44,7 +44,7 @@ pub fn key_of(name: &str) -> Name {
 }
 
 /// Each fault once, though many scenarios share the setup or fragment that has it.
-pub(crate) fn distinct(mut errors: Vec<Diagnostic>) -> Vec<Diagnostic> {
+pub fn distinct(mut errors: Vec<Diagnostic>) -> Vec<Diagnostic> {
     let mut seen = FxHashSet::default();
     errors.retain(|error| seen.insert((error.file.clone(), error.line, error.column, error.message.clone())));
     errors

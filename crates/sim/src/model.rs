@@ -97,6 +97,7 @@ pub(crate) enum Question {
     Query {
         sql: Name,
         result: Option<Matcher>,
+        place: Place,
     },
     /// The scenario is one `expect` step.
     Expectation {

@@ -1,14 +1,16 @@
 //! Ties a simulation's names to its models, as a suite's are tied.
 
-use crate::model::{Deed, Simulation};
+use crate::model::{Deed, Question, Simulation};
 use crate::notation::opening_of;
 use runthrough_core::{Catalog, CodeKind, Given, Mocks, ModelKind, Name, NodeKind, Reply, Turn};
-use runthrough_scenario::{Action, Names, Place, Scenario, Script, Step, Suite, resolve, suggestion};
+use runthrough_scenario::{
+    Action, Names, Place, Scenario, Script, Step, Suite, distinct, resolve, suggestion, unknown_variables,
+};
 use runthrough_source::Diagnostic;
 use std::sync::Arc;
 
 impl Simulation {
-    /// Returns the faults; a simulation that has any must not run.
+    /// Returns the faults; a simulation that has any error must not run.
     pub fn resolve(&mut self, names: &Names<'_>, catalog: &Catalog) -> Vec<Diagnostic> {
         let place = Place { file: self.suite.file.as_path().into(), line: 0, column: 0 };
         let mut errors = resolve_script(&mut self.script, &place, names);
@@ -18,7 +20,29 @@ impl Simulation {
             errors.extend(leave_to_pool(&duty.deed.step, catalog, Arc::make_mut(&mut self.script.mocks)));
         }
         errors.extend(crate::validate::resolve_with(&mut self.validations, names, &self.script.mocks));
-        errors
+        errors.extend(unknown_variables(&self.as_one_scenario(place), names));
+        distinct(errors)
+    }
+
+    /// All steps, with the variables that they give, and all expectations.
+    fn as_one_scenario(&self, place: Place) -> Suite {
+        let duties = self.pools.iter().flat_map(|pool| &pool.duties).map(|duty| &duty.deed);
+        let with_data = |deed: &Deed| {
+            let data = deed.arguments.iter().flat_map(|(_, given)| match given {
+                Given::Map(entries) => entries.clone(),
+                _ => Vec::new(),
+            });
+            Step { data: data.collect(), ..deed.step.clone() }
+        };
+        let mut steps: Vec<_> = self.deeds.iter().chain(duties).map(with_data).collect();
+        for validation in &self.validations {
+            if let Question::Expectation { scenario, .. } = &validation.question {
+                steps.extend(scenario.scripts[0].steps.clone());
+            }
+        }
+        let mut suite = Suite::new(&place.file);
+        suite.scenarios.push(Scenario::new("", place, Script { steps, ..self.script.clone() }));
+        suite
     }
 
     /// A suite with a scenario for each of the agents' steps, by which a project can tell which of its models are meant.

@@ -9,7 +9,7 @@ pub use learning::LearnFrom;
 use crate::live::Engines;
 use crate::{LiveOptions, ModelSet, Project, Shard};
 use runthrough_core::{Fault, Name, Platform};
-use runthrough_scenario::Names;
+use runthrough_scenario::{Names, distinct};
 use runthrough_sim::{Live, Plan, Progress, Setting, Simulation, Stream, simulate, validate};
 use runthrough_source::{Diagnostic, SourceFile};
 use runthrough_store::{Location, Run, Source, Store};
@@ -73,7 +73,9 @@ impl Project {
         let (set, paths, mut warnings) = self.simulated_models(&simulation, &options.models, engines.as_mut())?;
         let mentions = |word: &str| set.mentions(word);
         let names = Names::new(set.catalog(), &mentions);
-        none(simulation.resolve(&names, set.catalog()))?;
+        let (errors, doubts) = simulation.resolve(&names, set.catalog()).into_iter().partition(Diagnostic::is_error);
+        none(errors)?;
+        warnings = distinct([warnings, doubts].concat());
         let shard = options.shard.map_or((1, 1), |shard| (shard.index as u64, shard.count as u64));
         if options.shard.is_some() {
             simulation.check_sharding(set.platform()).map_err(one)?;
@@ -128,7 +130,7 @@ impl Project {
             let (set, _, mut found) = self.simulated_models(&simulation, &[], None)?;
             found.extend(simulation.resolve(&Names::new(set.catalog(), &|word| set.mentions(word)), set.catalog()));
             found.extend(simulation.check_size().err());
-            Ok(found)
+            Ok(distinct(found))
         });
         checked.unwrap_or_else(|errors| errors)
     }

@@ -10,6 +10,11 @@ fn what_could_not_fail_is_refused() {
         ("{expect: {vars: {item: {$subset: {}}}}}", "checks nothing"),
         ("{expect: {vars: {item: {$contains: ''}}}}", "checks nothing"),
         ("{expect: {vars: {item: {$not: {$in: []}}}}}", "checks nothing"),
+        ("{expect: {vars: {total: {$not: {$between: [60, 40]}}}}}", "nothing lies between"),
+        ("{timer: approve, rejected: {status: 404}}", "can never be done"),
+        ("{complete: verdict, rejected: {status: 404}}", "can never be done"),
+        ("{occur: approve, rejected: {status: 404}}", "can never be done"),
+        ("{activate: approve, rejected: {status: 404}}", "can never be done"),
         ("{start: order, from: []}", "checks nothing"),
         ("{complete: approve, rejected: !Unknown property}", "is a YAML tag"),
         ("{expect: {vars: {iten: {$ne: ink}}}}", "did you mean `item`?"),
@@ -40,6 +45,7 @@ fn a_mock_that_would_not_answer_as_written_is_refused() {
     run("price: skip", "shop.Pricing: {fail: down}").exits(2).says("write `price` here too");
     run("shop.Pricing: skip", "price: {fail: down}").exits(1).says("down");
     run("", "price: skip, shop.Pricing: {fail: down}").exits(0);
+    run("price: skip, shop.Pricing: {fail: down}", "").exits(2).says("would never answer");
     run("", "price: {skip: false}").exits(2).says("would skip all the same");
     run("", "price: [{when: {iten: pen}, fail: down}, skip]").exits(2).says("did you mean `item`?");
 }
@@ -103,9 +109,11 @@ fn keys_that_a_state_machine_would_pass_over_are_refused() {
     for top in ["dialect: flowable", "users: {a: [b]}", "mocks: {'*': skip}", "beans: {amount: 1}"] {
         run(top, "{wait: 1h}").exits(2).says("a.test.yaml:2:").says("has no effect on a state machine");
     }
-    for step in ["{expect: {tasks: []}}", "{expect: {incident: false}}", "{set: {amount: 1}, as: manager}"] {
+    for step in ["{expect: {tasks: []}}", "{expect: {incident: false}}", "{start: expense-claim, as: manager}"] {
         run("", step).exits(2).says("has no effect on a state machine");
     }
+    run("", "{set: {amount: 1}, as: manager}").exits(2).says("has no effect on a state machine");
+    run("", "{complete: initial, rejected: {status: 404}}").exits(2).says("can never be done");
     run("", "{expect: {that: 'vars.'}}").exits(2).says("does not parse");
 }
 
@@ -192,6 +200,9 @@ fn a_fragment_is_checked_though_nothing_includes_it() {
     with("{wait: soon}").exits(2).says("soon");
     with("{group: g, steps: [{complet: <task>}]}").exits(2).says("did you mean `complete`?");
     with("{wait: <time>}").exits(0);
+    suite("fragments: {f: {steps: [{wait: 1h}], clock: 2031-01-01}}", "{name: a, steps: [{include: '#f'}]}")
+        .exits(2)
+        .says("a fragment has no key `clock`");
 }
 
 #[test]
@@ -199,4 +210,66 @@ fn a_value_for_a_required_decision_is_refused() {
     let suite = "scenarios: [{name: a, steps: [{decide: Verdict, with: {Instalment: 1}}]}]";
     let sandbox = Sandbox::new().file("a.test.yaml", suite);
     sandbox.run(&["test", "--model", &example("loan/loan.dmn")]).exits(1).says("does not replace its logic");
+}
+
+#[test]
+fn dates_and_candidates_mean_the_same_under_operators() {
+    for (property, code) in [
+        ("due: {$ne: 1d}", 1),
+        ("due: {$not: {$in: [2030-01-08T09:00:00Z]}}", 1),
+        ("due: {$not: {$gt: 2h}}", 1),
+        ("due: {$ne: 2d}", 0),
+        ("due: {$ne: null}", 0),
+        ("due: {$between: [2h, 2030-02-01]}", 0),
+        ("due: {$ne: soon}", 2),
+        ("candidate_groups: {$ne: [boss, sales]}", 1),
+        ("candidate_groups: {$ne: [sales, boss]}", 1),
+        ("candidate_users: {$ne: null}", 1),
+        ("candidate_groups: {$contains: boss, $ne: boss}", 0),
+    ] {
+        ordered(&format!("{{expect: {{task: {{{property}}}}}}}")).exits(code);
+    }
+}
+
+#[test]
+fn a_user_for_a_decision_is_seen_or_refused() {
+    let run = |expression: &str| {
+        let model = format!(
+            r#"<definitions xmlns="https://www.omg.org/spec/DMN/20191111/MODEL/" id="m" name="m" namespace="urn:m">
+               <decision id="d" name="d"><variable name="d"/>
+               <literalExpression expressionLanguage="juel"><text>{expression}</text></literalExpression></decision></definitions>"#
+        );
+        let suite = "dialect: camunda7\nscenarios: [{name: a, steps: [{decide: d, as: sam, result: sam}]}]";
+        Sandbox::new().file("d.dmn", model).file("a.test.yaml", suite).run(&["test"])
+    };
+    run("${currentUser()}").exits(0);
+    run("${'sam'}").exits(2).says("no decision asks who the user is");
+}
+
+#[test]
+fn what_a_choreography_never_reports_cannot_be_expected() {
+    for check in ["timers: []", "incident: false", "cancelled: {confirm: 0}"] {
+        let suite = format!("scenarios: [{{name: a, steps: [{{send: book, from: Rider}}, {{expect: {{{check}}}}}]}}]");
+        let outcome = Sandbox::new().file("a.test.yaml", suite).run(&["test", "--model", &example("hire/hire.bpmn")]);
+        outcome.exits(2).says("has no effect on a choreography");
+    }
+}
+
+#[test]
+fn a_feature_s_user_keeps_the_groups_of_each_sentence() {
+    let feature = r#"Feature: f
+      Scenario: s
+        Given "price" is mocked to do nothing
+        And "sam" is in the group "sales"
+        And "sam" is in the group "stock"
+        When the "order" process is started
+        And "sam" claims "approve"
+        Then that is rejected"#;
+    shop().file("a.feature", feature).run(&["test"]).exits(1).says("but it went through");
+}
+
+#[test]
+fn a_server_cannot_take_the_embedded_engine_s_name() {
+    let settings = "[engines.embedded]\nurl = { env = 'URL' }";
+    shop().file("runthrough.toml", settings).run(&["check"]).exits(2).says("needs another name");
 }

@@ -103,12 +103,18 @@ pub fn tree(file: &Path, case: &Case) -> Result<Node, Diagnostic> {
     Ok(map(case.at, suite))
 }
 
-/// A later entry of a map wins, so that a scenario can change its background's mock. Lists are joined.
+/// A later entry of a map wins, so that a scenario can change its background's mock. Lists are joined, and so are
+/// a user's groups.
 fn merge(into: &mut Vec<Entry>, entries: Vec<Entry>) {
     for mut new in entries {
         let old = into.iter().position(|old| old.key == new.key).map(|at| into.remove(at).value.kind);
         match (old, &mut new.value.kind) {
             (Some(Kind::List(old)), Kind::List(items)) => *items = [old, items.clone()].concat().into(),
+            (Some(Kind::Map(old)), Kind::Map(added)) if new.key == "users" => {
+                let mut users = old.to_vec();
+                merge(&mut users, added.to_vec());
+                *added = users.into();
+            }
             (Some(Kind::Map(old)), Kind::Map(added)) => {
                 *added = old.iter().filter(|it| it.key != added[0].key).chain(added.iter()).cloned().collect();
             }

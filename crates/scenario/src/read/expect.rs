@@ -2,8 +2,8 @@
 
 use super::reader::{Read, Reader};
 use crate::{CallTest, Check, Expectation, NodeRef, OfferTest, Passage, Ref, Sort, Test};
-use runthrough_core::{Given, Matcher, Value};
-use runthrough_source::yaml::{Entry, Node};
+use runthrough_core::{Period, Value};
+use runthrough_source::yaml::{Entry, Kind, Node};
 
 pub(super) const KEYS: &[&str] = &[
     "waiting_at",
@@ -137,24 +137,33 @@ impl Reader {
     }
 
     fn property(&mut self, entry: &Entry) -> Read<Test> {
-        if !matches!(entry.key.as_str(), "due" | "candidate_users" | "candidate_groups") {
-            return self.test(entry);
-        }
-        let node = self.fixed(&entry.value)?;
-        let test = self.test(&Entry { value: node.clone(), ..entry.clone() })?;
-        let matcher = match node.value() {
-            Value::Text(text) if entry.key == "due" => match text.parse() {
-                Ok(period) => Matcher::Later(Given::Now(period)),
-                Err(_) => Matcher::Equal(Value::Date(self.parsed(&node)?)),
-            },
-            Value::Null if entry.key != "due" => Matcher::Unordered(Vec::new()),
-            // Engines keep candidates in no particular order.
-            Value::Text(_) | Value::List(_) => {
-                Matcher::Unordered(self.one_or_more(&node)?.iter().map(|it| self.matcher(it)).collect::<Read<_>>()?)
-            }
-            _ => test.matcher,
+        let value = match entry.key.as_str() {
+            "due" => self.spelt_out(&entry.value, due)?,
+            "candidate_users" | "candidate_groups" => self.spelt_out(&entry.value, candidates)?,
+            _ => return self.test(entry),
         };
-        Ok(Test { matcher, ..test })
+        self.written(&entry.key, &entry.value)?;
+        self.test(&Entry { value, ..entry.clone() })
+    }
+
+    /// Gives a property's short form its meaning under operators too. A date is no text, so `$ne` would always hold.
+    fn spelt_out(&mut self, node: &Node, long_form: fn(Node) -> Node) -> Read<Node> {
+        let node = self.fixed(node)?;
+        let Some(entries) = node.map() else { return Ok(long_form(node)) };
+        let operator = |entry: &Entry| {
+            let value = match entry.key.as_str() {
+                "$eq" | "$ne" | "$not" | "$gt" | "$gte" | "$lt" | "$lte" => self.spelt_out(&entry.value, long_form)?,
+                "$in" | "$between" => {
+                    let items = self.list(&entry.value)?;
+                    let items = items.iter().map(|item| self.spelt_out(item, long_form)).collect::<Read<_>>()?;
+                    Node { kind: Kind::List(items), ..entry.value.clone() }
+                }
+                _ => return Ok(entry.clone()),
+            };
+            self.written(&entry.key, &entry.value)?;
+            Ok(Entry { value, ..entry.clone() })
+        };
+        Ok(Node { kind: Kind::Map(entries.iter().map(operator).collect::<Read<_>>()?), ..node.clone() })
     }
 
     /// An empty list or map says that no timer is pending.
@@ -196,4 +205,27 @@ impl Reader {
         };
         entries.into_iter().map(call).collect()
     }
+}
+
+/// A text is a duration from now, or a date.
+fn due(node: Node) -> Node {
+    match node.value() {
+        Value::Text(text) => under(if text.parse::<Period>().is_ok() { "$now" } else { "$date" }, node),
+        _ => node,
+    }
+}
+
+/// Engines keep candidates in no particular order.
+fn candidates(node: Node) -> Node {
+    let items = match &node.kind {
+        Kind::List(items) => items.clone(),
+        _ if node.is_null() => [].into(),
+        _ => [node.clone()].into(),
+    };
+    under("$unordered", Node { kind: Kind::List(items), tag: None, ..node })
+}
+
+fn under(key: &str, value: Node) -> Node {
+    let (start, end) = (value.start, value.end);
+    Node { start, end, tag: None, kind: Kind::Map([Entry { key: key.into(), is_plain: true, start, value }].into()) }
 }

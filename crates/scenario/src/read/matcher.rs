@@ -2,7 +2,7 @@
 
 use super::reader::{Read, Reader};
 use crate::Test;
-use runthrough_core::{Comparison, Given, Matcher, Pattern, Value, Vars};
+use runthrough_core::{Comparison, Given, Matcher, Pattern, Time, Value, Vars};
 use runthrough_source::yaml::{Entry, Kind, Node};
 
 pub(super) const OPERATORS: &[&str] = &[
@@ -100,9 +100,7 @@ impl Reader {
             "$lt" => self.bound(Comparison::Less, operand)?,
             "$lte" => self.bound(Comparison::AtMost, operand)?,
             "$between" => match &*self.list(operand)? {
-                [low, high] => {
-                    Matcher::All(vec![self.bound(Comparison::AtLeast, low)?, self.bound(Comparison::AtMost, high)?])
-                }
+                [low, high] => self.between(low, high)?,
                 _ => return Err(self.error(operand, "`$between` takes two bounds").remedy("write `[low, high]`")),
             },
             "$in" => Matcher::In(self.matchers(operand)?),
@@ -140,6 +138,18 @@ impl Reader {
             }
             matcher => Ok(matcher),
         }
+    }
+
+    fn between(&mut self, low: &Node, high: &Node) -> Read<Matcher> {
+        let bounds = [self.bound(Comparison::AtLeast, low)?, self.bound(Comparison::AtMost, high)?];
+        if let [Matcher::Compare(_, Given::Value(least)), most @ Matcher::Compare(_, Given::Value(_))] = &bounds
+            && !most.matches(Some(least), Time::START)
+        {
+            return Err(self
+                .error(low, "nothing lies between these bounds")
+                .remedy("give two of a kind, the lower first"));
+        }
+        Ok(Matcher::All(bounds.into()))
     }
 
     fn bound(&mut self, comparison: Comparison, node: &Node) -> Read<Matcher> {

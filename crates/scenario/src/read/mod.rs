@@ -19,7 +19,7 @@ pub use schema::schema;
 
 use crate::{Scenario, Script, Suite};
 use runthrough_core::{Dialect, Name, Time, Users};
-use runthrough_source::yaml::{self, Node};
+use runthrough_source::yaml::{self, Entry, Node};
 use runthrough_source::{Diagnostic, SourceFile};
 use rustc_hash::FxHashSet;
 use std::path::{Path, PathBuf};
@@ -95,13 +95,12 @@ impl Reader {
                 _ => Ok(scenario),
             });
             suite.scenarios.extend(self.noting(scenario));
+            // The others may well include the same, and each would take as long.
+            if self.has_too_many_steps() {
+                break;
+            }
         }
-        if self.errors.is_empty() && !fragments.is_empty() {
-            // A reader of their own, so that what they name does not count as used.
-            let mut reader = Reader::new(&self.file.path, tree);
-            self.errors.extend(fragments.iter().filter_map(|entry| reader.fragment(&entry.value).err()));
-            self.errors.append(&mut reader.errors);
-        }
+        self.check_fragments(tree)?;
         suite.users = std::mem::take(&mut self.users);
         suite.warnings = std::mem::take(&mut self.warnings);
         suite.sources = std::mem::take(&mut self.sources);
@@ -109,6 +108,24 @@ impl Reader {
         suite.keys =
             tree.map().unwrap_or_default().iter().map(|entry| (entry.key.clone(), self.at(entry.start))).collect();
         Ok(suite)
+    }
+
+    /// Finds the faults of fragments that nothing includes.
+    pub fn check_fragments(&mut self, tree: &Node) -> Read<()> {
+        let fragments = self.optional(tree, "fragments", Self::entries)?.unwrap_or_default();
+        if !self.errors.is_empty() || fragments.is_empty() {
+            return Ok(());
+        }
+        // A reader of their own, so that what they name does not count as used.
+        let mut reader = Reader { generates: self.generates, ..Reader::new(&self.file.path, tree) };
+        for Entry { value, .. } in &fragments {
+            if value.get("steps").is_some() {
+                reader.keyed(value, "a fragment", &["steps", "description"])?;
+            }
+            self.errors.extend(reader.fragment(value).err());
+        }
+        self.errors.append(&mut reader.errors);
+        Ok(())
     }
 
     /// What a simulation has in common with a suite: a suite without scenarios, and a script without steps.

@@ -44,17 +44,21 @@ impl Reader {
         let mut steps = Vec::new();
         for item in self.list(node)?.iter() {
             self.steps_read += 1;
-            if self.steps_read > STEPS.get() {
+            if self.has_too_many_steps() {
                 let message = format!("the scenario has more than {} steps, with all that it includes", STEPS.get());
                 return Err(self.error(node, message).remedy(STEPS.how_to_raise()));
             }
             match self.step(item) {
                 Ok(step) => steps.push(step),
-                Err(error) if self.steps_read > STEPS.get() => return Err(error),
+                Err(error) if self.has_too_many_steps() => return Err(error),
                 Err(error) => self.errors.push(error),
             }
         }
         Ok(steps)
+    }
+
+    pub(super) fn has_too_many_steps(&self) -> bool {
+        self.steps_read > STEPS.get()
     }
 
     pub(super) fn some_steps(&mut self, node: &Node) -> Read<Vec<Step>> {

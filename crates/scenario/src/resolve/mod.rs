@@ -10,6 +10,7 @@ mod variables;
 pub use machine::confine;
 pub(crate) use machine::{is_same_file, unknown_party};
 pub use names::Names;
+pub use variables::unknown_variables;
 
 use crate::{Action, Check, Expectation, NodeRef, Opening, Place, Script, Step, Suite, distinct, suggestion};
 use runthrough_core::{Answer, Mocks, Moment, Name, NodeId, NodeKind, Stop, Trigger, Users};
@@ -24,7 +25,7 @@ const MOST_ERRORS: usize = 50;
 pub fn resolve(suite: &mut Suite, names: &Names<'_>) -> Vec<Diagnostic> {
     let mut errors = notation::idle_keys(suite, names.catalog);
     let (slips, strangers): (Vec<_>, Vec<_>) =
-        variables::unknown(suite, names).into_iter().partition(Diagnostic::is_error);
+        unknown_variables(suite, names).into_iter().partition(Diagnostic::is_error);
     errors.extend(slips);
     suite.warnings.extend(strangers);
     let scripts = suite.scenarios.iter_mut().flat_map(|scenario| &mut scenario.scripts);
@@ -94,12 +95,14 @@ impl Resolver<'_> {
             if let Action::Decide { .. } = step.action {
                 let inputs = step.data.iter().map(|(name, _)| self.names.decision_input(name, &step.place));
                 self.errors.extend(inputs.filter_map(Result::err));
+                self.errors.extend(self.names.decision_user(step).err());
             }
             self.steps(&mut step.before);
             let activity = self.action(&mut step.action, &step.place).unwrap_or_else(|error| {
                 self.errors.push(error);
                 Vec::new()
             });
+            self.errors.extend(notation::never_waits(step, self.names.catalog));
             self.pauses(step, activity);
             self.steps(&mut step.after);
         }

@@ -1,7 +1,7 @@
 //! Keys that the suite's kind of model would pass over, and expectations that it could not fail.
 
-use crate::{Action, Check, Passage, Place, Sort, Suite};
-use runthrough_core::{Catalog, ModelKind};
+use crate::{Action, Check, Passage, Place, Sort, Step, Suite};
+use runthrough_core::{Catalog, ModelKind, NodeId, NodeKind, Trigger};
 use runthrough_source::Diagnostic;
 
 pub(super) fn idle_keys(suite: &Suite, catalog: &Catalog) -> Vec<Diagnostic> {
@@ -26,16 +26,40 @@ pub(super) fn idle_keys(suite: &Suite, catalog: &Catalog) -> Vec<Diagnostic> {
             for expectation in expectations {
                 match expectation.check {
                     Check::Offers(Sort::Task | Sort::Job, _) => refuse(&expectation.place, "a list of tasks or jobs"),
-                    Check::NoIncident if is_machine => refuse(&expectation.place, "`incident`"),
-                    Check::Counts(Passage::Cancelled, _) if is_machine => refuse(&expectation.place, "`cancelled`"),
+                    Check::Offers(Sort::Timer, _) if !is_machine => refuse(&expectation.place, "`timers`"),
+                    Check::NoIncident => refuse(&expectation.place, "`incident`"),
+                    Check::Counts(Passage::Cancelled, _) => refuse(&expectation.place, "`cancelled`"),
                     _ => {}
                 }
             }
         }
         Action::User(_) if !is_machine => refuse(&step.place, "`user`"),
-        Action::Do(..) | Action::Group { .. } | Action::Start { .. } if is_machine => {}
+        Action::Do(..) | Action::Group { .. } if is_machine => {}
         _ if step.actor.is_some() => refuse(&step.place, "`as` on this step"),
         _ => {}
     });
     errors
+}
+
+/// `rejected: {status: 404}` says that an element does not wait now. Of one that never does, that cannot fail.
+pub(super) fn never_waits(step: &Step, catalog: &Catalog) -> Option<Diagnostic> {
+    use NodeKind::*;
+    let (Action::Work(node, _) | Action::Timer(node) | Action::Activate(node) | Action::Occur(node)) = &step.action
+    else {
+        return None;
+    };
+    let may_wait = |id: &NodeId| {
+        let (node, model) = (&catalog[*id], catalog[id.model].kind);
+        match step.action {
+            Action::Timer(_) => node.trigger == Some(Trigger::Timer) || node.kind == State,
+            Action::Activate(_) => model == ModelKind::Case || model == ModelKind::Process && node.parent.is_some(),
+            Action::Occur(_) => model == ModelKind::Case,
+            _ => !matches!(node.kind, StartEvent | CatchEvent | BoundaryEvent | Gateway | Rule | State | Interaction),
+        }
+    };
+    let expects_none = step.rejected.as_ref().is_some_and(|it| it.status == Some(404));
+    (expects_none && !node.ids.is_empty() && !node.ids.iter().any(may_wait)).then(|| {
+        let error = step.place.error(format!("`{step}` can never be done, so this checks nothing"));
+        error.remedy("use the verb that suits this element, or expect `waiting_at`")
+    })
 }

@@ -18,7 +18,7 @@ struct Tested<'s> {
 }
 
 /// An error for a slip of a name that the suite gives. Else a warning, since an expression may compute the name.
-pub(super) fn unknown(suite: &Suite, names: &Names<'_>) -> Vec<Diagnostic> {
+pub fn unknown_variables(suite: &Suite, names: &Names<'_>) -> Vec<Diagnostic> {
     let (mut tested, mut seen) = (silently_missed(suite), FxHashSet::default());
     // To say that a variable does not exist is to mean one that nothing sets.
     tested.retain(|it| *it.matcher != Matcher::Exists(false) && !BUILT_IN.contains(&it.name) && seen.insert(it.name));

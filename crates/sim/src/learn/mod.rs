@@ -9,12 +9,13 @@ mod xes;
 pub use dates::DateOrder;
 
 use crate::notation::{Object, flow, scalar};
+use flate2::read::MultiGzDecoder;
 use indexmap::IndexMap;
 use runthrough_core::limits::Limit;
 use runthrough_core::{Name, Value};
 use runthrough_source::{Diagnostic, SourceFile};
 use serde_json::Value as Json;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 static LOG_BYTES: Limit = Limit::new("RUNTHROUGH_MAX_LOG_BYTES", 1 << 30);
@@ -51,18 +52,14 @@ pub struct Learned {
 impl Log {
     pub fn read(path: &Path, order: Option<DateOrder>) -> Result<Log, Diagnostic> {
         let name = path.to_string_lossy().to_lowercase();
-        let (mut bytes, most) = (Vec::new(), LOG_BYTES.get().saturating_add(1));
-        let read = std::fs::File::open(path).and_then(|file| match name.ends_with(".gz") {
-            true => flate2::read::MultiGzDecoder::new(file).take(most).read_to_end(&mut bytes),
-            false => file.take(most).read_to_end(&mut bytes),
-        });
-        read.map_err(|error| {
+        runthrough_source::at_hand::note(path);
+        let bytes = content(path, name.ends_with(".gz")).map_err(|error| {
             Diagnostic::error(path, format!("cannot read the file: {error}")).remedy("check the path")
         })?;
-        if bytes.len() as u64 == most {
+        let mut bytes = bytes.ok_or_else(|| {
             let message = format!("the log is larger than {} bytes", LOG_BYTES.get());
-            return Err(Diagnostic::error(path, message).remedy(LOG_BYTES.how_to_raise()));
-        }
+            Diagnostic::error(path, message).remedy(LOG_BYTES.how_to_raise())
+        })?;
         let mut cases = Cases::default();
         match [".xes", ".xml"].iter().any(|ending| name.trim_end_matches(".gz").ends_with(ending)) {
             true => xes::read(&SourceFile::decode_xml(path, &std::mem::take(&mut bytes))?, &mut cases)?,
@@ -70,6 +67,25 @@ impl Log {
         }
         Ok(Log { source: path.to_owned(), cases: cases.0.into_values().map(paired).collect() })
     }
+}
+
+/// `None` past the limit. A file is measured first, since the memory might not hold that much; a pipe cannot be.
+fn content(path: &Path, is_packed: bool) -> io::Result<Option<Vec<u8>>> {
+    let open = || {
+        let file = std::fs::File::open(path)?;
+        let reader: Box<dyn Read> = if is_packed { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) };
+        io::Result::Ok(reader.take(LOG_BYTES.get().saturating_add(1)))
+    };
+    let size = match path.metadata()? {
+        file if file.is_file() && is_packed => io::copy(&mut open()?, &mut io::sink())?,
+        file => file.len(),
+    };
+    if size > LOG_BYTES.get() {
+        return Ok(None);
+    }
+    let mut bytes = Vec::with_capacity(size as usize);
+    let size = open()?.read_to_end(&mut bytes)? as u64;
+    Ok((size <= LOG_BYTES.get()).then_some(bytes))
 }
 
 /// A row or an event: a whole visit, or with a life cycle transition one moment of it.

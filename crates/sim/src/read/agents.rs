@@ -36,8 +36,22 @@ pub(super) fn read(reader: &mut Reader, entry: &Entry, calendars: &Calendars, de
     if deeds.len() == first_deed {
         return Err(reader.error(&node, format!("`{}` does nothing", entry.key)).remedy("give a state `steps`"));
     }
+    if let Some(Entry { key, start, .. }) = first_unreached(&states).map(|state| &named[state]) {
+        let error = reader.at(*start).error(format!("no agent gets to the state `{key}`"));
+        return Err(error.remedy(format!("agents begin in `{}`; add a `next` that leads here", named[0].key)));
+    }
     let hours = hours(reader, &node, calendars)?;
     Ok(Agents { name: entry.key.clone(), place: reader.at(entry.start), hours, pace, count, states })
+}
+
+fn first_unreached(states: &[State]) -> Option<usize> {
+    let (mut reached, mut ahead) = (vec![false; states.len()], vec![0]);
+    while let Some(state) = ahead.pop() {
+        if !std::mem::replace(&mut reached[state], true) {
+            ahead.extend(states[state].next.iter().map(|transition| transition.to));
+        }
+    }
+    reached.iter().position(|is_reached| !is_reached)
 }
 
 fn transitions(reader: &mut Reader, list: &Node, states: &[Entry]) -> Read<Vec<Transition>> {

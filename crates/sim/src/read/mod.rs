@@ -96,6 +96,14 @@ fn simulation(reader: &mut Reader, tree: &Node, source: SourceFile) -> Read<Simu
         pools.extend(reader.noting(pool));
     }
     let validations = validations::read(reader, tree)?;
+    let uses: Vec<_> = agents.iter().map(|it| &it.hours).chain(pools.iter().map(|it| &it.hours)).collect();
+    for (entry, (name, hours)) in section(reader, tree, "calendars")?.iter().zip(&calendars) {
+        if reader.errors.is_empty() && !uses.iter().any(|used| Arc::ptr_eq(used, hours)) {
+            let error = reader.at(entry.start).error(format!("nobody keeps to the calendar `{name}`"));
+            return Err(error.remedy(format!("give an agent or a pool `calendar: {name}`, or remove it")));
+        }
+    }
+    reader.check_fragments(tree)?;
     suite.sources = std::mem::take(&mut reader.sources);
     let files = deeds::files(&deeds)?;
     Ok(Simulation { source, suite, script, seed, duration, agents, deeds, pools, validations, files })

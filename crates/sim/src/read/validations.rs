@@ -19,7 +19,8 @@ fn validation(reader: &mut Reader, entry: &Entry) -> Read<Validation> {
     let question = match ["query", "result", "always", "sometimes"].map(|key| node.get(key)) {
         [Some(sql), result, None, None] => {
             result.map_or(Ok(()), |result| reader.written("result", result))?;
-            Question::Query { sql: reader.text(sql)?, result: result.map(|result| reader.matcher(result)).transpose()? }
+            let result = result.map(|result| reader.matcher(result)).transpose()?;
+            Question::Query { sql: reader.text(sql)?, result, place: reader.place(sql) }
         }
         [None, None, Some(expected), None] | [None, None, None, Some(expected)] => {
             let step = Step::new(reader.place(expected), Action::Expect(reader.expectations(expected)?));

@@ -1,5 +1,6 @@
 //! Applies validations to a run's record, and to nothing else.
 
+mod literals;
 mod past;
 
 pub(crate) use past::{Happening, moments, value_of};
@@ -22,7 +23,10 @@ const EXAMPLES: usize = 5;
 impl Validation {
     /// Whether it names things of the run's models.
     pub fn needs_models(&self) -> bool {
-        matches!(self.question, Question::Expectation { .. })
+        match &self.question {
+            Question::Query { sql, .. } => literals::names_elements(sql),
+            Question::Expectation { .. } => true,
+        }
     }
 }
 
@@ -36,9 +40,12 @@ pub fn resolve_validations(validations: &mut [Validation], names: &Names<'_>, se
 pub(crate) fn resolve_with(validations: &mut [Validation], names: &Names<'_>, mocks: &Arc<Mocks>) -> Vec<Diagnostic> {
     let mut errors = Vec::new();
     for validation in validations {
-        if let Question::Expectation { scenario, .. } = &mut validation.question {
-            scenario.scripts[0].mocks = mocks.clone();
-            errors.extend(resolve_script(&mut scenario.scripts[0], &scenario.place, names));
+        match &mut validation.question {
+            Question::Query { sql, place, .. } => errors.extend(literals::unknown(sql, place, names.catalog)),
+            Question::Expectation { scenario, .. } => {
+                scenario.scripts[0].mocks = mocks.clone();
+                errors.extend(resolve_script(&mut scenario.scripts[0], &scenario.place, names));
+            }
         }
     }
     errors
@@ -73,7 +80,10 @@ pub fn validate(
             sample: None,
         };
         findings.extend(match question {
-            Question::Query { sql, result } => Some(match store.ask(run, sql)? {
+            Question::Query { sql, result, .. } => Some(match store.ask(run, sql)? {
+                Ok(answer) if run.actions == 0 && answer.count == 0 => {
+                    Finding { message: Some("the run has no action, so nothing was checked".into()), ..blank }
+                }
                 Ok(answer) => judge(&answer, result.as_ref(), Time(run.clock), blank),
                 Err(message) => Finding { message: Some(message.into()), ..blank },
             }),

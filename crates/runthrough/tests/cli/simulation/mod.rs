@@ -20,11 +20,13 @@ const ORDER: &str = include_str!("order.bpmn");
 
 /// Tickets arrive, and a desk handles them.
 fn tickets(duration: &str, arrivals: &str, desk: &str, takes: &str) -> String {
+    let keeps_hours = arrivals.contains("office") || desk.contains("office");
+    let calendars = if keeps_hours { "calendars: {office: {days: mon-fri, hours: '09:00-17:00'}}" } else { "" };
     format!(
         "name: Tickets
 models: [ticket.bpmn]
 duration: {duration}
-calendars: {{office: {{days: mon-fri, hours: '09:00-17:00'}}}}
+{calendars}
 agents:
   customer:
     {arrivals}

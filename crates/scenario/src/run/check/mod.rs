@@ -113,6 +113,7 @@ impl<'s> Run<'s, '_> {
         match self.ask(|engine| engine.evaluate(scope, expression))?.plain() {
             Value::Bool(true) => Ok(()),
             value => {
+                let expression = runthrough_source::excerpt(expression);
                 Err(self.fail(Failure::new(place, format!("expected `{expression}` to be true, but it is {value}"))))
             }
         }
