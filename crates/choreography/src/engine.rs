@@ -195,7 +195,7 @@ impl Engine for Monitors<'_> {
                 Gap::Broken(problem) => problem,
                 Gap::Unknown | Gap::Unset => "it reads something that no event has given a value".into(),
             };
-            Fault::new(FaultKind::Misuse, format!("cannot evaluate `{text}`: {problem}"))
+            Fault::new(FaultKind::Misuse, format!("cannot evaluate `{}`: {problem}", runthrough_source::excerpt(text)))
         })?;
         Ok(datum.value())
     }

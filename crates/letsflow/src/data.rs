@@ -5,6 +5,7 @@ use crate::jmespath::Query;
 use crate::js::Js;
 use crate::template::Template;
 use runthrough_core::{Name, Value, Vars};
+use runthrough_source::excerpt;
 
 /// A value with its expressions parsed. One that does not parse raises only when it is evaluated.
 #[derive(Debug, Clone)]
@@ -72,17 +73,17 @@ impl Data {
             }
             Data::Query(text, query) => (query.as_ref().map_err(String::clone))
                 .and_then(|query| query.search(process))
-                .map_err(|cause| format!("cannot evaluate `{}`: {cause}", text.trim()))?,
+                .map_err(|cause| format!("cannot evaluate `{}`: {cause}", excerpt(text)))?,
             Data::Template(text, template) => (template.as_ref().map_err(String::clone))
                 .and_then(|template| template.render(process, &Value::Null))
-                .map_err(|cause| format!("cannot render `{}`: {cause}", text.trim()))?
+                .map_err(|cause| format!("cannot render `{}`: {cause}", excerpt(text)))?
                 .into(),
             Data::Render(parts) => {
                 let parts = parts.evaluate(process)?;
                 let text = parts.at("template").as_str().ok_or("the `template` of a `!tpl` must be a string")?;
                 let view = Some(parts.at("view")).filter(|view| !view.is_null()).unwrap_or(process);
                 let rendered = Template::parse(text).and_then(|template| template.render(view, parts.at("partials")));
-                rendered.map_err(|cause| format!("cannot render `{}`: {cause}", text.trim()))?.into()
+                rendered.map_err(|cause| format!("cannot render `{}`: {cause}", excerpt(text)))?.into()
             }
             Data::Select(options) => {
                 let options = options.evaluate(process)?;

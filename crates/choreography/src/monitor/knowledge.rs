@@ -31,7 +31,7 @@ impl Place<'_> {
 
     fn unbroken<T>(&self, expression: &Expression, result: Result<T, Gap>) -> Result<Result<T, Gap>, Fault> {
         let Err(Gap::Broken(problem)) = result else { return Ok(result) };
-        let message = format!("cannot evaluate `{}`: {problem}", expression.text);
+        let message = format!("cannot evaluate `{}`: {problem}", runthrough_source::excerpt(&expression.text));
         let fault = Fault::new(FaultKind::Unsupported, message).remedy("mend it, or run with evaluate_state off");
         Err(Fault { at: expression.node.map(|index| NodeId { model: self.viewpoint.id, index }), ..fault })
     }

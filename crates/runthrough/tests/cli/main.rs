@@ -6,6 +6,7 @@ mod cases;
 mod checking;
 mod choreographies;
 mod damaged_models;
+mod damaged_texts;
 mod decisions;
 mod examples;
 mod expectations;

@@ -39,6 +39,22 @@ pub(crate) fn connect(path: &Path) -> Result<Box<dyn Database>, Failure> {
 
 fn open(path: &Path) -> Result<Connection, Failure> {
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    match open_with(path, flags) {
+        // Even to read, SQLite makes files beside the store. Where it may not and nobody has, all is in the store itself.
+        Err(error)
+            if matches!(error.sqlite_error_code(), Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen))
+                && path.is_file()
+                && !Path::new(&format!("{}-wal", path.display())).exists() =>
+        {
+            let escaped = path.to_string_lossy().replace('%', "%25").replace('?', "%3f").replace('#', "%23");
+            let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+            Ok(open_with(Path::new(&format!("file:{escaped}?immutable=1")), flags)?)
+        }
+        opened => Ok(opened?),
+    }
+}
+
+fn open_with(path: &Path, flags: OpenFlags) -> rusqlite::Result<Connection> {
     let mut connection = Connection::open_with_flags(path, flags)?;
     // Another run leaves only short gaps between its transactions, so look often, for ten minutes.
     connection.busy_handler(Some(|attempts: i32| {

@@ -1,14 +1,15 @@
 //! Files that commands write. Each appears whole or not at all.
 
 use runthrough::Diagnostic;
-use std::io::{self, BufWriter, Write};
+use std::fs::File;
+use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
-use tempfile::NamedTempFile;
 
 pub struct Destination<'p> {
     path: &'p Path,
     may_replace: bool,
-    pub writer: BufWriter<NamedTempFile>,
+    /// Its file has no name, so Ctrl-C leaves nothing behind while it is written.
+    pub writer: BufWriter<File>,
 }
 
 impl<'p> Destination<'p> {
@@ -16,16 +17,20 @@ impl<'p> Destination<'p> {
         if path.exists() && !may_replace {
             return Err(Diagnostic::error(path, "this file exists already").remedy("remove it, or name another"));
         }
-        let create = |temporary: &Path| std::fs::File::create_new(temporary);
-        let file = std::fs::create_dir_all(folder_of(path))
-            .and_then(|()| tempfile::Builder::new().make_in(folder_of(path), create));
+        let file = std::fs::create_dir_all(folder_of(path)).and_then(|()| tempfile::tempfile_in(folder_of(path)));
         Ok(Destination { path, may_replace, writer: BufWriter::new(file.map_err(|error| unwritable(path, &error))?) })
     }
 
     pub fn close(self) -> Result<(), Diagnostic> {
-        let file = self.writer.into_inner().map_err(|error| unwritable(self.path, error.error()))?;
-        let kept = if self.may_replace { file.persist(self.path) } else { file.persist_noclobber(self.path) };
-        kept.map(drop).map_err(|error| unwritable(self.path, &error.error))
+        let keep = || {
+            let (mut written, create) = (self.writer.into_inner()?, |temporary: &Path| File::create_new(temporary));
+            let mut named = tempfile::Builder::new().make_in(folder_of(self.path), create)?;
+            written.rewind()?;
+            io::copy(&mut written, named.as_file_mut())?;
+            if self.may_replace { named.persist(self.path) } else { named.persist_noclobber(self.path) }?;
+            io::Result::Ok(())
+        };
+        keep().map_err(|error| unwritable(self.path, &error))
     }
 
     pub fn write_new(path: &Path, text: &str) -> Result<(), Diagnostic> {

@@ -72,7 +72,7 @@ fn print(outcome: &Initialised, painter: &mut Painter, out: &mut impl Write) -> 
     for error in outcome.unusable.iter().chain(&outcome.errors) {
         writeln!(out, "{}", painter.diagnostic(error).join("\n"))?;
     }
-    if !outcome.suites.is_empty() {
+    if !outcome.suites.is_empty() && outcome.errors.is_empty() {
         let new = counted(outcome.suites.iter().filter(|suite| suite.reach != Reach::Kept).count(), "new suite");
         let unusable = format!(", none for {} with errors", counted(outcome.unusable.len(), "file"));
         writeln!(out, "\n{new}{}. Next: runthrough test", if outcome.unusable.is_empty() { "" } else { &unusable })?;

@@ -86,7 +86,7 @@ fn main() -> ExitCode {
         Command::Learn(arguments) => learn::run(&arguments, output),
         Command::Schema => output::print_json(&runthrough_scenario::schema()).map(|()| 0),
         Command::Completions { shell } => manual::completions(shell, Arguments::command()),
-        Command::Man { folder } => manual::pages(&folder, Arguments::command()),
+        Command::Man { folder } => manual::pages(&folder, Arguments::command(), output),
     });
     ExitCode::from(status.unwrap_or_else(|error| {
         // Whoever closed the pipe has seen all that they want.

@@ -1,6 +1,7 @@
 //! `runthrough completions` and `runthrough man`.
 
-use crate::output::stdout;
+use crate::destination::unwritable;
+use crate::output::{Output, stdout};
 use clap::Command;
 use clap_complete::{Generator, Shell};
 use std::io::{self, Write};
@@ -14,7 +15,9 @@ pub fn completions(shell: Shell, mut command: Command) -> io::Result<u8> {
     out.flush().map(|()| 0)
 }
 
-pub fn pages(folder: &Path, command: Command) -> io::Result<u8> {
-    std::fs::create_dir_all(folder)?;
-    clap_mangen::generate_to(command, folder).map(|()| 0)
+pub fn pages(folder: &Path, command: Command, output: Output) -> io::Result<u8> {
+    match std::fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(command, folder)) {
+        Ok(()) => Ok(0),
+        Err(error) => output.give_up(&unwritable(folder, &error)),
+    }
 }
