@@ -58,7 +58,11 @@ pub struct Serials(pub SmallVec<[u32; 4]>);
 /// Each transaction copies the tokens that it touches, and `SmallVec` clones item by item.
 impl Clone for Serials {
     fn clone(&self) -> Serials {
-        Serials(SmallVec::from_slice(&self.0))
+        match self.0[..] {
+            [] => Serials::default(),
+            [only] => Serials(SmallVec::from_buf_and_len([only, 0, 0, 0], 1)),
+            _ => Serials(SmallVec::from_slice(&self.0)),
+        }
     }
 }
 

@@ -10,7 +10,9 @@ impl World<'_> {
         let mut offers = Vec::with_capacity(4);
         for (id, instance) in self.family(root) {
             for wait in instance.ledger.waits.iter() {
-                offers.extend(offer(id, instance.ledger.model, wait));
+                if let Some(offer) = offer(id, instance.ledger.model, wait) {
+                    offers.push(offer);
+                }
             }
         }
         offers

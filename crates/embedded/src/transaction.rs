@@ -189,7 +189,7 @@ impl World<'_> {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn offer(instance: InstanceId, model: runthrough_core::ModelId, wait: &Wait) -> Option<Offer> {
     Some(Offer {
         kind: wait.offer()?,

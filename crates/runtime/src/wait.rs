@@ -85,7 +85,7 @@ impl Wait {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn offer(&self) -> Option<OfferKind> {
         if self.failure.is_some() {
             return None;
@@ -180,6 +180,9 @@ impl Waits {
         let entry = &mut self.entries[position];
         if !entry.touched {
             entry.touched = true;
+            if self.undo.capacity() == 0 {
+                self.undo = Vec::with_capacity(2);
+            }
             self.undo.push((position as u32, entry.wait.clone()));
         }
         Some(entry)

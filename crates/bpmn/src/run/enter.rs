@@ -156,9 +156,11 @@ impl Run<'_> {
     /// What Flowable's skip expression says; `None` unless a variable has turned them on.
     #[inline(always)]
     pub(crate) fn skips(&mut self, token: TokenId, expression: Option<&Expr>) -> Step<Option<bool>> {
-        expression.map_or(Ok(None), |expression| self.evaluate_skip(token, expression))
+        let Some(expression) = expression else { return Ok(None) };
+        self.evaluate_skip(token, expression)
     }
 
+    #[inline(never)]
     fn evaluate_skip(&mut self, token: TokenId, expression: &Expr) -> Step<Option<bool>> {
         let old = self.state.variable(token, "_ACTIVITI_SKIP_EXPRESSION_ENABLED").filter(|it| it.as_bool().is_some());
         match old.or_else(|| self.state.variable(token, "_FLOWABLE_SKIP_EXPRESSION_ENABLED")) {

@@ -30,6 +30,7 @@ impl<'s> Run<'s, '_> {
     }
 
     /// Gives one command and judges nothing but faults.
+    #[inline]
     pub(super) fn apply(&mut self, command: &Command) -> Ran<Outcome> {
         let trace = &mut self.record.trace;
         self.engine.apply(command, &mut |event| trace.record(event)).map_err(|fault| self.fault(fault))

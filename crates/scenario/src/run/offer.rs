@@ -68,9 +68,10 @@ impl<'s> Run<'s, '_> {
 
     fn find_offer(&mut self, step: &Step) -> Ran<Option<Offer>> {
         let instance = self.instance()?;
-        for offer in self.ask(|engine| engine.offers(instance))? {
-            if fits(&step.action, &offer) && self.passes_filter(step, offer.scope)? {
-                return Ok(Some(offer));
+        let mut offers = self.ask(|engine| engine.offers(instance))?;
+        for (position, offer) in offers.iter().enumerate() {
+            if fits(&step.action, offer) && self.passes_filter(step, offer.scope)? {
+                return Ok(Some(offers.swap_remove(position)));
             }
         }
         Ok(None)
