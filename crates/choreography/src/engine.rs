@@ -6,11 +6,10 @@ use crate::model::{Choreography, ParticipantIx, VariableIx};
 use crate::platform::Choreographies;
 use crate::xpath::{Datum, Expression, Gap, Knowledge, Names, Status as Performed};
 use runthrough_core::{
-    Answer, Clock, Command, Delivery, Detail, Direction, EVALUATE_STATE, Engine, Entry, Event, Exchange, Fault,
+    Answer, Clock, Command, Delivery, Detail, Digest, Direction, EVALUATE_STATE, Engine, Entry, Event, Exchange, Fault,
     FaultKind, Fork, InstanceId, InstanceView, ModelId, NodeId, Offer, OfferKind, Outcome, Refusal, ScopeId, Setup,
     Status, Time, Value, Vars, Verb, View, WaitId, What,
 };
-use std::hash::{DefaultHasher, Hasher};
 use std::sync::Arc;
 
 /// What a service would answer to a message that it does not expect now.
@@ -221,12 +220,9 @@ impl Fork for Monitors<'_> {
     }
 
     fn fingerprint(&self) -> u128 {
-        let mut hasher = DefaultHasher::new();
-        self.conversations.iter().for_each(|conversation| conversation.fingerprint(self.now, &mut hasher));
-        // The hasher's state is wider than one result.
-        let low = hasher.finish();
-        hasher.write_u8(1);
-        u128::from(hasher.finish()) << 64 | u128::from(low)
+        let mut digest = Digest::default();
+        self.conversations.iter().for_each(|conversation| conversation.fingerprint(self.now, &mut digest));
+        digest.wide()
     }
 }
 

@@ -16,6 +16,11 @@ pub enum Dialect {
 impl Dialect {
     pub const ALL: [Dialect; 3] = [Dialect::Camunda7, Dialect::Flowable, Dialect::Camunda8];
 
+    /// The one with this [`key`](Self::key), in any letter case.
+    pub fn named(key: &str) -> Option<Dialect> {
+        Dialect::ALL.into_iter().find(|dialect| key.eq_ignore_ascii_case(dialect.key()))
+    }
+
     /// The spelling that suites use.
     pub fn key(self) -> &'static str {
         match self {

@@ -49,9 +49,14 @@ impl fmt::Display for Exchange {
     }
 }
 
+/// The namespace and the local part of `{namespace}local`.
+pub fn expanded_name(name: &str) -> Option<(&str, &str)> {
+    name.strip_prefix('{')?.split_once('}')
+}
+
 /// A name without its `{namespace}` or `prefix:`. A label such as `Step 1: order` has neither.
 pub fn local_part(name: &str) -> &str {
-    match name.strip_prefix('{').and_then(|rest| rest.split_once('}')) {
+    match expanded_name(name) {
         Some((_, local)) => local,
         None if name.contains(char::is_whitespace) => name,
         None => name.rsplit_once(':').map_or(name, |(_, local)| local),

@@ -29,6 +29,13 @@ pub struct Turn {
     pub reply: Reply,
 }
 
+/// An answer that is given at once, whatever the variables.
+impl From<Reply> for Turn {
+    fn from(reply: Reply) -> Turn {
+        Turn { when: Vec::new(), after: None, delay: None, reply }
+    }
+}
+
 impl Turn {
     pub fn is_generated(&self) -> bool {
         self.delay.is_some()
@@ -46,7 +53,7 @@ impl Turn {
             other => other.clone(),
         };
         let after = self.delay.as_ref().map(|delay| Period::millis(delay.millis(&mut Dice::new(seed))));
-        Turn { when: Vec::new(), after: after.or(self.after), delay: None, reply }
+        Turn { after: after.or(self.after), ..reply.into() }
     }
 }
 

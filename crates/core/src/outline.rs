@@ -131,6 +131,13 @@ pub struct Code {
     pub needs_mock: bool,
 }
 
+impl Code {
+    /// The key of the model that it calls, unless that is computed.
+    pub fn callee(&self) -> Option<&str> {
+        self.keys.iter().find_map(|key| key.strip_prefix("call:"))
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum CodeKind {
     /// What an activity does: a delegate, worker, connector, script, callee or person.
@@ -156,6 +163,11 @@ impl Outline {
 impl Catalog {
     pub fn iter(&self) -> impl Iterator<Item = (ModelId, &Outline)> {
         (0..).map(ModelId).zip(&self.models)
+    }
+
+    /// The code of all models.
+    pub fn code(&self) -> impl Iterator<Item = &Code> {
+        self.models.iter().flat_map(|outline| &outline.code)
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = (NodeId, &Node)> {

@@ -11,6 +11,11 @@ impl Time {
     /// Where the virtual clock starts unless a suite says otherwise: Monday 2030-01-07, 09:00.
     pub const START: Time = Time(1_894_006_800_000);
 
+    /// The system's clock, for an engine that has no virtual one.
+    pub fn real() -> Time {
+        Timestamp::now().into()
+    }
+
     /// `None` outside the years -9999 to 9999.
     pub fn timestamp(self) -> Option<Timestamp> {
         Timestamp::from_millisecond(self.0).ok()

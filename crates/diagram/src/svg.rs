@@ -2,6 +2,7 @@
 
 use crate::geometry::{Point, Rect, point};
 use crate::text::{self, LINE};
+use runthrough_source::xml;
 
 const MARGIN: f64 = 24.0;
 
@@ -11,21 +12,9 @@ pub struct Canvas {
     reach: Option<Rect>,
 }
 
-/// Text as it may stand in an element or an attribute.
+/// XML has no way to write most control characters.
 fn escaped(text: &str) -> String {
-    let mut out = String::with_capacity(text.len());
-    for letter in text.chars() {
-        match letter {
-            '&' => out.push_str("&amp;"),
-            '<' => out.push_str("&lt;"),
-            '>' => out.push_str("&gt;"),
-            '"' => out.push_str("&quot;"),
-            // XML has no way to write most of these.
-            '\0'..='\x1f' | '\u{fffe}' | '\u{ffff}' => out.push(' '),
-            _ => out.push(letter),
-        }
-    }
-    out
+    xml::escaped(&text.replace(|letter| matches!(letter, '\0'..' ' | '\u{fffe}' | '\u{ffff}'), " "))
 }
 
 impl Canvas {

@@ -140,12 +140,8 @@ impl Act {
             values.retain(|(given, _)| given != name);
             values.extend(value.map(|value| (name.clone(), Given::Value(value))));
         }
-        self.cue(key, *call, Answered::Mock(turn(reply)));
+        self.cue(key, *call, Answered::Mock(Turn::from(reply)));
     }
-}
-
-pub(crate) fn turn(reply: Reply) -> Turn {
-    Turn { when: Vec::new(), after: None, delay: None, reply }
 }
 
 /// How a suite names this node and no other.

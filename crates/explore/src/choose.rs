@@ -3,13 +3,13 @@
 //! An act is played without data. Where it reads what nothing has set, the value is put into the act or mock that
 //! could last have brought it, and the way is played again from there. Each other value becomes an alternative.
 
-use crate::act::{Act, turn};
+use crate::act::Act;
 use crate::clues::{Basis, Choices, Form, UnknownId, choice, choose};
 use crate::facts::{Carrier, Fact, MOST_CALLS, Moment, origin};
 use crate::stage::{Policy, Stage};
 use crate::trail::Trail;
 use fixedbitset::FixedBitSet;
-use runthrough_core::{Answered, FaultKind, Name, NodeId, Observed, Reply, Value};
+use runthrough_core::{Answered, FaultKind, Name, NodeId, Observed, Reply, Turn, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 use std::hash::{BuildHasher, Hash};
@@ -180,7 +180,7 @@ impl<'s, 'a> Chooser<'s, 'a> {
         if let Some(node) = role.activity.filter(|_| attempt.wish.is_none()) {
             for (at, reply) in self.outcomes.entry(node).or_insert_with(|| stage.outcomes(node)).iter().enumerate() {
                 let mut other = attempt.departing((key, at));
-                other.act.cue(key, call, Answered::Mock(turn(reply.clone())));
+                other.act.cue(key, call, Answered::Mock(Turn::from(reply.clone())));
                 other.cursor += 1;
                 self.alternatives.push(other);
             }

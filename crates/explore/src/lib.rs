@@ -34,7 +34,6 @@ pub use property::{MOST_PROPERTIES, Property, is_named};
 pub use scenario::Scenario;
 pub use shrink::{Shrinkable, shrink};
 pub use suite::read_text;
-pub use yaml::scalar;
 
 use clues::Clues;
 use fixedbitset::FixedBitSet;
@@ -42,6 +41,7 @@ use property::Watch;
 use runthrough_core::{Catalog, ModelId, Name, NodeId, Platform, Users, Vars};
 use runthrough_scenario::Coverage;
 use runthrough_source::SourceFile;
+use runthrough_source::one_line;
 use shape::{Document, Shape};
 use stage::Cast;
 use std::cell::OnceCell;
@@ -187,8 +187,8 @@ impl<'a> Explorer<'a> {
 
     fn is_called(&self, model: ModelId) -> bool {
         let others = self.catalog.iter().filter(|(other, _)| *other != model);
-        let mut keys = others.flat_map(|(_, outline)| &outline.code).flat_map(|code| &code.keys);
-        keys.any(|key| key.strip_prefix("call:") == Some(self.catalog[model].key.as_str()))
+        let mut code = others.flat_map(|(_, outline)| &outline.code);
+        code.any(|code| code.callee() == Some(self.catalog[model].key.as_str()))
     }
 
     /// The mocks that every scenario has.
@@ -198,7 +198,7 @@ impl<'a> Explorer<'a> {
 
     fn label(&self, node: NodeId) -> String {
         let node = &self.catalog[node];
-        match node.label.as_deref().map(yaml::one_line).filter(|label| !label.is_empty() && *label != node.id) {
+        match node.label.as_deref().map(one_line).filter(|label| !label.is_empty() && *label != node.id) {
             Some(label) => format!("{} (\"{label}\")", node.id),
             None => node.id.to_string(),
         }

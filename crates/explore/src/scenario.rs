@@ -1,7 +1,9 @@
 //! A scenario as data, and its text in a suite.
 
-use crate::yaml::{one_line, scalar, value};
+use crate::yaml::value;
 use runthrough_core::{Value, Vars};
+use runthrough_source::one_line;
+use runthrough_source::yaml::scalar;
 
 /// Longer maps get a line for each entry.
 const WIDTH: usize = 90;

@@ -1,13 +1,13 @@
 //! Playing acts on forks of an engine, under one set of assumptions.
 
 use crate::Explorer;
-use crate::act::{Act, Deed, FAILURE, reference, turn};
+use crate::act::{Act, Deed, FAILURE, reference};
 use crate::shape::Item;
 use crate::trail::{Obstacle, Standing, Trail};
 use runthrough_core::limits::Limit;
 use runthrough_core::{
     BeanTurn, CodeKind, Command, Detail, Engine, Event, Fault, FaultKind, Mocks, ModelId, ModelKind, Name, NodeId,
-    NodeKind, Outcome, Reply, Setup, Status, Time, Verb, What,
+    NodeKind, Outcome, Reply, Setup, Status, Time, Turn, Verb, What,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -70,7 +70,7 @@ impl Cast {
     /// Says whether the mock is new.
     pub fn add(&mut self, key: Name, role: Role) -> bool {
         self.roles.entry(key.clone()).or_insert(role);
-        self.mocks.tasks.insert(key, vec![turn(Reply::Output(Vec::new()))]).is_none()
+        self.mocks.tasks.insert(key, vec![Turn::from(Reply::Output(Vec::new()))]).is_none()
     }
 }
 

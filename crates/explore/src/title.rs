@@ -3,11 +3,12 @@
 use crate::shape::Item;
 use crate::stage::Stage;
 use crate::trail::{Standing, Trail};
-use crate::yaml::{one_line, value};
+use crate::yaml::value;
 use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
 use runthrough_core::{Name, NodeId, NodeKind};
 use runthrough_scenario::shortened;
+use runthrough_source::one_line;
 
 fn words(label: &Option<Name>) -> Option<String> {
     label.as_deref().map(one_line).filter(|it| !it.is_empty())

@@ -209,13 +209,12 @@ impl Explorer<'_> {
             matches!(shape.places[*it].kind, NodeKind::Task | NodeKind::Call) && self.leads_to(*it, reader)
         };
         let makes = |it: &usize| {
-            let calls = self.catalog[shape.places[*it].id.model]
+            let mut calls = self.catalog[shape.places[*it].id.model]
                 .code
                 .iter()
                 .filter(|code| code.node == Some(shape.places[*it].id.index));
             clues.note(shape.places[*it].id).is_some_and(|note| !note.writes.is_disjoint(read))
-                || !read.is_disjoint(&clues.computed)
-                    && calls.flat_map(|code| &code.keys).any(|key| key.starts_with("call:"))
+                || !read.is_disjoint(&clues.computed) && calls.any(|code| code.callee().is_some())
         };
         let mut makers: Vec<_> = shape.nodes_of(shape[reader].id.model).filter(is_before).filter(makes).collect();
         makers.sort_by_key(|it| shape.footprint(*it as Item, false, clues).nodes.count_ones(..));

@@ -5,11 +5,12 @@ use crate::scenario::{Scenario, entries};
 use crate::shape::Item;
 use crate::stage::Stage;
 use crate::trail::{Standing, Trail};
-use crate::yaml::{map, one_line};
+use crate::yaml::map;
 use indexmap::IndexMap;
 use runthrough_core::{
     Answered, Direction, Given, Name, NodeId, NodeKind, Observed, Offer, OfferKind, Reply, Time, Value, Vars,
 };
+use runthrough_source::one_line;
 use std::rc::Rc;
 
 const MOST_VARIABLES: usize = 8;

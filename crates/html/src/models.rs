@@ -14,8 +14,7 @@ pub(crate) fn message(outline: &Outline, sheets: Vec<Sheet>) -> Json {
     let sheets: Json = sheets.into_iter().map(|sheet| json!({"title": sheet.title, "svg": sheet.svg})).collect();
     let mut nodes: Vec<_> = outline.nodes.iter().map(node).collect();
     for code in &outline.code {
-        let callee = code.keys.iter().find_map(|key| key.strip_prefix("call:"));
-        if let Some((node, callee)) = code.node.and_then(|index| nodes.get_mut(index as usize)).zip(callee) {
+        if let Some((node, callee)) = code.node.and_then(|index| nodes.get_mut(index as usize)).zip(code.callee()) {
             node["calls"] = callee.into();
         }
     }

@@ -7,12 +7,11 @@ use crate::model::{Model, Trigger, declared};
 use crate::process::{Attempt, Process, Taken};
 use crate::{Raised, limits};
 use runthrough_core::{
-    Answer, Clock, Command, Delivery, Detail, Engine, Entry, Event, Exit, Fault, FaultKind, FlowId, Fork, InstanceId,
-    InstanceView, ModelId, NodeId, Offer, OfferKind, Outcome, Refusal, ScopeId, Status, Time, Value, Vars, Verb, View,
-    VisitId, WaitId, What,
+    Answer, Clock, Command, Delivery, Detail, Digest, Engine, Entry, Event, Exit, Fault, FaultKind, FlowId, Fork,
+    InstanceId, InstanceView, ModelId, NodeId, Offer, OfferKind, Outcome, Refusal, ScopeId, Status, Time, Value, Vars,
+    Verb, View, VisitId, WaitId, What,
 };
 use std::collections::BTreeSet;
-use std::hash::{DefaultHasher, Hasher};
 
 type Trace<'t> = &'t mut dyn FnMut(Event);
 
@@ -320,11 +319,9 @@ impl Fork for Machines<'_> {
     }
 
     fn fingerprint(&self) -> u128 {
-        let mut hasher = DefaultHasher::new();
-        self.instances.iter().flatten().for_each(|instance| instance.fingerprint(self.now, &mut hasher));
-        let first = hasher.finish();
-        hasher.write_u8(0);
-        u128::from(first) << 64 | u128::from(hasher.finish())
+        let mut digest = Digest::default();
+        self.instances.iter().flatten().for_each(|instance| instance.fingerprint(self.now, &mut digest));
+        digest.wide()
     }
 }
 

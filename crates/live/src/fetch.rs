@@ -1,12 +1,12 @@
 //! Models that are not among the user's files: those on the server, and the one that tests a worker.
 
 use crate::Server;
-use crate::copy::escaped;
 use crate::driver::{Definition, Driver};
 use crate::facts::is_computed;
 use crate::http::{Failed, unreachable};
 use runthrough_core::{Dialect, Fault, ModelKind, Name};
 use runthrough_runtime::{content, raw_attribute};
+use runthrough_source::xml::escaped;
 use runthrough_source::{SourceFile, xml};
 use std::path::Path;
 

@@ -140,8 +140,7 @@ impl Live {
 
     fn cast(&self, id: NodeId, code: &Code, mocks: &Mocks, demands: &Demands, plan: &mut Plan) -> Result<(), Obstacle> {
         let (node, facts) = (&self.catalog[id], self.node(id));
-        let is_foreign =
-            facts.topic.is_some() || code.needs_mock && !code.keys.iter().any(|key| key.starts_with("call:"));
+        let is_foreign = facts.topic.is_some() || code.needs_mock && code.callee().is_none();
         let is_person = matches!(node.kind, NodeKind::UserTask | NodeKind::ReceiveTask);
         let mock = match is_person {
             true => code.keys.iter().find_map(|key| mocks.tasks.get_index_of(key)),

@@ -52,7 +52,7 @@ impl Bound {
 
     pub fn bind(&mut self, participant: Name, instance: Option<Name>, binding: Binding) {
         if let (Binding::Process(process), Some(outline)) = (&binding, self.catalog.models.first_mut()) {
-            let code = process.catalog().models.iter().flat_map(|process| &process.code);
+            let code = process.catalog().code();
             outline.code.extend(code.map(|code| Code { node: None, needs_mock: false, ..code.clone() }));
         }
         let position = if instance.is_some() { 0 } else { self.bindings.len() };

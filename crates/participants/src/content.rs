@@ -1,16 +1,14 @@
 //! A message's content as XML and as plain values, whichever its implementation speaks.
 
-use runthrough_core::{Name, Value, Vars};
-use runthrough_source::xml::{self, Document, Node, escaped};
+use runthrough_core::{Name, Value, Vars, expanded_name};
+use runthrough_source::xml::{self, Document, Node, SCHEMA_INSTANCE, escaped};
 use std::fmt::Write;
-
-const XSI: &str = "http://www.w3.org/2001/XMLSchema-instance";
 
 /// An element's attributes, but for the hints to a schema validator.
 pub fn attributes<'a>(element: Node<'a, 'a>) -> impl Iterator<Item = (&'a str, &'a str)> {
     element
         .attributes()
-        .filter(|attribute| attribute.namespace() != Some(XSI))
+        .filter(|attribute| attribute.namespace() != Some(SCHEMA_INSTANCE))
         .map(|attribute| (attribute.name(), attribute.value()))
 }
 
@@ -68,8 +66,7 @@ pub fn to_xml(content: &Value, message_type: &str) -> Result<Name, String> {
     if let Value::Xml(text) = content {
         return Ok(text.clone());
     }
-    let (namespace, name) =
-        message_type.strip_prefix('{').and_then(|rest| rest.split_once('}')).unwrap_or(("", message_type));
+    let (namespace, name) = expanded_name(message_type).unwrap_or(("", message_type));
     let declaration = if namespace.is_empty() { String::new() } else { format!(" xmlns=\"{}\"", escaped(namespace)) };
     let mut out = String::new();
     write_element(&mut out, name, &declaration, content.plain())?;

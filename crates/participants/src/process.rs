@@ -5,8 +5,8 @@ use crate::implementation::{Accepted, Implementation, Origin, Sent, Session, dev
 use runthrough_choreography::Signature;
 use runthrough_core::{
     Answer, Catalog, CodeKind, Command, Delivery, Detail, Engine, Entry, Event, Fault, FaultKind, InstanceId, Mocks,
-    ModelId, ModelKind, Name, Node, NodeId, NodeKind, OfferKind, Outcome, Platform, Reply, Setup, Time, Trigger, Turn,
-    Users, Value, Vars, Verb, What, format_name, local_part,
+    ModelId, ModelKind, Name, Node, NodeId, NodeKind, OfferKind, Outcome, Platform, Reply, Setup, Time, Trigger, Users,
+    Value, Vars, Verb, What, format_name, local_part,
 };
 use std::collections::{HashMap, VecDeque};
 use std::time::Instant;
@@ -102,12 +102,7 @@ impl<'a> Process<'a> {
                 } else {
                     Reply::Output(Vec::new())
                 };
-                mocks.tasks.entry(catalog[id].id.clone()).or_insert(vec![Turn {
-                    delay: None,
-                    when: Vec::new(),
-                    after: None,
-                    reply,
-                }]);
+                mocks.tasks.entry(catalog[id].id.clone()).or_insert(vec![reply.into()]);
             }
         }
         let running = Running::try_new((platform, mocks, setup.users), |(platform, mocks, users)| {

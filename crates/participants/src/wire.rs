@@ -3,7 +3,7 @@
 use crate::content::{plain, standalone, to_xml};
 use crate::settings::Format;
 use runthrough_choreography::Signature;
-use runthrough_core::{Name, Value, local_part};
+use runthrough_core::{Name, Value, expanded_name, local_part};
 use runthrough_source::{SourceFile, xml};
 use std::path::Path;
 
@@ -93,8 +93,7 @@ impl Body {
     /// Whether its root element is this message's type.
     pub fn is_typed_as(&self, signature: &Signature) -> bool {
         self.root.as_ref().zip(signature.message_type.as_ref()).is_some_and(|((namespace, name), declared)| {
-            let declared_namespace =
-                declared.strip_prefix('{').and_then(|rest| rest.split_once('}')).map(|(uri, _)| uri);
+            let declared_namespace = expanded_name(declared).map(|(uri, _)| uri);
             local_part(declared) == name && declared_namespace.is_none_or(|uri| namespace.as_deref() == Some(uri))
         })
     }

@@ -123,7 +123,7 @@ fn checked_model(path: &Path, set: &ModelSet) -> CheckedFile {
                 key: key.clone(),
                 at: node.map_or(&outline.key, |node| &node.id).clone(),
                 line: node.map_or(outline.line, |node| node.line),
-                callee: code.keys.iter().find_map(|key| key.strip_prefix("call:")).filter(|_| calls).map(Name::new),
+                callee: code.callee().filter(|_| calls).map(Name::new),
             });
         }
     }

@@ -8,7 +8,7 @@ use runthrough_core::{Name, NodeKind, Period, Platform};
 use runthrough_participants::{Binding, Bound, Format, Service};
 use runthrough_scenario::scn::{self, is_url};
 use runthrough_scenario::{ModelSearch, Suite, listed, suggestion};
-use runthrough_source::{Diagnostic, SourceFile};
+use runthrough_source::{Diagnostic, SourceFile, files_in};
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::net::{Ipv4Addr, SocketAddr};
@@ -179,12 +179,11 @@ impl Project {
                 .error(format!("there is no model `{}`", path.display()))
                 .remedy("mend `choreographyDescriptionURL`, or name the model with --model")),
             None => {
-                let siblings = std::fs::read_dir(place.file.with_file_name(".")).into_iter().flatten().flatten();
-                let mut found: Vec<_> = siblings.map(|entry| place.file.with_file_name(entry.file_name())).collect();
+                let mut found = files_in(&place.file.with_file_name(""));
                 found.retain(|path| {
                     is_model(path) && SourceFile::read_xml(path).is_ok_and(|file| holds_choreography(&file))
                 });
-                found.sort();
+
                 let names = listed(found.iter().map(|path| path.file_name().unwrap_or_default().to_string_lossy()), 20);
                 match &found[..] {
                     [only] => Ok(tidy(only)),

@@ -56,8 +56,9 @@ impl Config {
 
 fn dialect<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Dialect>, D::Error> {
     let text = String::deserialize(input)?;
-    let dialect = Dialect::ALL.into_iter().find(|dialect| text.eq_ignore_ascii_case(dialect.key()));
-    dialect.map(Some).ok_or_else(|| Error::custom(format!("`{text}` is not one of camunda7, flowable and camunda8")))
+    Dialect::named(&text)
+        .map(Some)
+        .ok_or_else(|| Error::custom(format!("`{text}` is not one of camunda7, flowable and camunda8")))
 }
 
 fn engines<'de, D: Deserializer<'de>>(input: D) -> Result<BTreeMap<String, runthrough_live::Settings>, D::Error> {

@@ -1,12 +1,13 @@
 //! Writing a first suite for each model, and the settings. Nothing that exists is touched.
 
 use crate::find::{read_suite, tidy};
-use crate::inventory::{Inventory, named_models};
-use crate::{CONFIG_FILE, ModelFiles, ModelSet, Project, parallel};
+use crate::inventory::named_models;
+use crate::new_suite::{file_names, head, suite_folder};
+use crate::{CONFIG_FILE, ModelSet, Project, parallel};
 use runthrough_core::{ModelId, ModelKind, Name};
-use runthrough_explore::{Explorer, Scenario, Settings, scalar};
+use runthrough_explore::{Explorer, Scenario, Settings};
 use runthrough_scenario::Coverage;
-use runthrough_source::{Diagnostic, one_line};
+use runthrough_source::{Diagnostic, one_line, relative};
 use rustc_hash::FxHashSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -98,24 +99,6 @@ impl Project {
         outcome
     }
 
-    /// A file with those that it calls, as far as they can be found and run together with it.
-    pub(crate) fn with_callees(&self, path: PathBuf, inventory: &Inventory) -> (Vec<PathBuf>, ModelSet) {
-        self.with_all_callees(vec![path], inventory)
-    }
-
-    pub(crate) fn with_all_callees(&self, mut paths: Vec<PathBuf>, inventory: &Inventory) -> (Vec<PathBuf>, ModelSet) {
-        let mut set = self.load(ModelFiles::read(&paths), None);
-        let mut offered = FxHashSet::from_iter(paths.clone());
-        while let Some(callee) = inventory.missing_from(&set, &paths[0]).find(|callee| offered.insert(callee.clone())) {
-            let more = [paths.clone(), vec![callee]].concat();
-            let larger = self.load(ModelFiles::read(&more), None);
-            if larger.errors().next().is_none() {
-                (paths, set) = (more, larger);
-            }
-        }
-        (paths, set)
-    }
-
     fn subjects<'a>(&self, sets: &'a [(Vec<PathBuf>, ModelSet)]) -> Vec<Subject<'a>> {
         let suites = self.search_suites().suites.into_iter().filter_map(|path| read_suite(self, &path).ok());
         let suites: Vec<_> = suites
@@ -128,12 +111,8 @@ impl Project {
             for (model, outline) in
                 own.filter(|(_, it)| matches!(it.kind, ModelKind::Process | ModelKind::Case | ModelKind::Decision))
             {
-                let stem = stem(&outline.key);
-                let name = |number: usize| {
-                    if number == 1 { format!("{stem}.test.yaml") } else { format!("{stem}-{number}.test.yaml") }
-                };
                 // Some file systems do not tell capitals apart.
-                let mut names = (1..).map(|number| suite_folder(path).join(name(number)));
+                let mut names = file_names(&outline.key).map(|name| suite_folder(path).join(name));
                 let file = names.find(|it| taken.insert(it.to_string_lossy().to_lowercase())).unwrap_or_default();
                 let tests_it = suites.iter().find(|(keys, models, _)| {
                     keys.contains(&outline.key) && models.as_ref().is_none_or(|it| it.contains(path))
@@ -160,10 +139,9 @@ impl Project {
         }
         let (body, reach) = first_scenarios(set, *model, usize::MAX);
         let name = outline.label.as_deref().map(one_line);
-        let name = scalar(name.as_deref().filter(|name| !name.is_empty()).unwrap_or(&outline.key));
-        let models: String = paths.iter().map(|path| format!("  - {}\n", scalar(&relative(file, path)))).collect();
-        let schema = relative(file, &self.root.join(SCHEMA_FILE));
-        let text = format!("# yaml-language-server: $schema={schema}\nname: {name}\nmodels:\n{models}\n{body}");
+        let head = head(file, name.as_deref().filter(|name| !name.is_empty()).unwrap_or(&outline.key), paths);
+        let schema = relative(&file.with_file_name(""), &self.root.join(SCHEMA_FILE));
+        let text = format!("# yaml-language-server: $schema={schema}\n{head}\n{body}");
         Ok(suite(if create(file, &text)? { reach } else { Reach::Kept }))
     }
 }
@@ -185,31 +163,9 @@ pub(crate) fn first_scenarios(set: &ModelSet, model: ModelId, most: usize) -> (S
     (explorer.suite_body([&skipped]), Reach::Nowhere(reason))
 }
 
-/// A model's key as the beginning of a file's name.
-pub(crate) fn stem(key: &str) -> String {
-    key.chars().take(80).map(|it| if it.is_alphanumeric() || it == '_' { it } else { '-' }).collect()
-}
-
-/// With the tests in a Maven or Gradle module, so that no suite is packaged; else beside the model.
-pub(crate) fn suite_folder(model: &Path) -> PathBuf {
-    let module = model.ancestors().find(|folder| folder.ends_with("src/main")).and_then(Path::parent);
-    module.map_or_else(|| model.with_file_name(""), |src| src.join("test/runthrough"))
-}
-
-/// The path by which one file names another.
-pub(crate) fn relative(from: &Path, to: &Path) -> String {
-    let [from, to] = [from, to].map(|path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned()));
-    let folder = from.parent().unwrap_or(&from);
-    let common = folder.components().zip(to.components()).take_while(|(a, b)| a == b).count();
-    let up = folder.components().skip(common).map(|_| "..".into());
-    up.chain(to.components().skip(common).map(|part| part.as_os_str().to_string_lossy())).collect::<Vec<_>>().join("/")
-}
-
 /// Says whether the file is new; one that exists stays as it is.
 fn create(path: &Path, text: &str) -> Result<bool, Diagnostic> {
-    let cannot = |error: io::Error| {
-        Diagnostic::error(path, format!("cannot write the file: {error}")).remedy("check the folder's permissions")
-    };
+    let cannot = |error: io::Error| Diagnostic::unwritable(path, &error);
     path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(cannot)?;
     match std::fs::File::create_new(path) {
         Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),

@@ -2,8 +2,8 @@
 
 use crate::find::{ends_in, tidy};
 use crate::platforms::notation_of;
-use crate::{ModelSet, Project};
-use runthrough_core::{ModelKind, Name};
+use crate::{ModelFiles, ModelSet, Project};
+use runthrough_core::{Code, ModelKind, Name};
 use runthrough_scenario::{Action, Suite};
 use runthrough_source::{Diagnostic, yaml};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -53,6 +53,24 @@ impl Project {
             }
         }
         inventory
+    }
+
+    /// A file with those that it calls, as far as they can be found and run together with it.
+    pub(crate) fn with_callees(&self, path: PathBuf, inventory: &Inventory) -> (Vec<PathBuf>, ModelSet) {
+        self.with_all_callees(vec![path], inventory)
+    }
+
+    pub(crate) fn with_all_callees(&self, mut paths: Vec<PathBuf>, inventory: &Inventory) -> (Vec<PathBuf>, ModelSet) {
+        let mut set = self.load(ModelFiles::read(&paths), None);
+        let mut offered = FxHashSet::from_iter(paths.clone());
+        while let Some(callee) = inventory.missing_from(&set, &paths[0]).find(|callee| offered.insert(callee.clone())) {
+            let more = [paths.clone(), vec![callee]].concat();
+            let larger = self.load(ModelFiles::read(&more), None);
+            if larger.errors().next().is_none() {
+                (paths, set) = (more, larger);
+            }
+        }
+        (paths, set)
     }
 }
 
@@ -109,12 +127,11 @@ impl Inventory {
 
     /// The files that define what a set calls but lacks; of several, the nearest to `file`.
     pub fn missing_from(&self, set: &ModelSet, file: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-        let unmet = set.catalog().models.iter().flat_map(|outline| &outline.code).filter(|code| code.needs_mock);
-        let callees =
-            unmet.flat_map(|code| &code.keys).filter_map(|key| key.strip_prefix("call:")).filter_map(|callee| {
-                let defining = self.usable.iter().rev().filter(|item| item.keys.iter().any(|(key, _)| key == callee));
-                defining.max_by_key(|item| item.nearness(file))
-            });
+        let unmet = set.catalog().code().filter(|code| code.needs_mock);
+        let callees = unmet.filter_map(Code::callee).filter_map(|callee| {
+            let defining = self.usable.iter().rev().filter(|item| item.keys.iter().any(|(key, _)| key == callee));
+            defining.max_by_key(|item| item.nearness(file))
+        });
         let events = self.usable.iter().filter(|item| item.event.as_ref().is_some_and(|key| set.mentions(key)));
         callees.chain(events).map(|item| item.path.clone()).collect::<Vec<_>>().into_iter()
     }

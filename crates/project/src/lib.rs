@@ -12,6 +12,7 @@ mod letsflow;
 mod live;
 mod models;
 mod mutating;
+mod new_suite;
 pub mod parallel;
 mod plan;
 mod platforms;

@@ -5,7 +5,7 @@ use crate::platforms::{Models, NOTATIONS, Surroundings, notation_of};
 use crate::{Project, archive, resources};
 use runthrough_core::{Catalog, Dialect, Platform};
 use runthrough_scenario::Suite;
-use runthrough_source::{Diagnostic, SourceFile};
+use runthrough_source::{Diagnostic, SourceFile, files_in};
 use rustc_hash::FxHashSet;
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
@@ -136,10 +136,9 @@ impl Project {
     pub fn load_alone(&self, path: &Path) -> ModelSet {
         let mut files = ModelFiles::read(&[path.to_owned()]);
         if ends_in(path, &[".dmn"]) && files.models.iter().any(|file| file.text.contains("import ")) {
-            let siblings = std::fs::read_dir(path.with_file_name(".")).into_iter().flatten().flatten();
-            let mut siblings: Vec<_> = siblings.map(|entry| path.with_file_name(entry.file_name())).collect();
+            let mut siblings = files_in(&path.with_file_name(""));
             siblings.retain(|sibling| ends_in(sibling, &[".dmn"]) && sibling != path);
-            siblings.sort();
+
             files.models.extend(ModelFiles::read(&siblings).models);
         }
         self.load(files, None)

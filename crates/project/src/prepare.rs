@@ -57,7 +57,7 @@ impl Project {
             let files = match (&suite.models, &suite.model_search) {
                 _ if !instead.is_empty() => self.model_paths(instead),
                 (Some(paths), _) => self.model_paths(paths),
-                (None, Some(search)) => vec![self.model_of(search, &mut fetched).map_err(|error| vec![error])?],
+                (None, Some(search)) => vec![self.model_of(search, &mut fetched)?],
                 (None, None) => inventory.choose(suite)?,
             };
             let next = wanted.len();

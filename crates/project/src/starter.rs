@@ -1,9 +1,10 @@
 //! The text of a new suite for one model, for an editor to begin with.
 
 use crate::Project;
-use crate::init::{first_scenarios, relative, stem, suite_folder};
-use runthrough_explore::scalar;
-use runthrough_source::{Diagnostic, one_line};
+use crate::init::first_scenarios;
+use crate::new_suite::{file_names, suite_folder};
+use runthrough_source::yaml::scalar;
+use runthrough_source::{Diagnostic, one_line, relative};
 use std::path::{Path, PathBuf};
 
 impl Project {
@@ -16,11 +17,9 @@ impl Project {
         })?;
         let (body, _) = first_scenarios(&set, model, 1);
         let folder = Some(suite_folder(path)).filter(|it| it.is_dir()).unwrap_or_else(|| path.with_file_name(""));
-        let suffixes = [String::new()].into_iter().chain((2u32..).map(|number| format!("-{number}")));
-        let mut files = suffixes.map(|suffix| folder.join(format!("{}{suffix}.test.yaml", stem(key))));
-        let file = files.find(|file| !file.exists()).unwrap_or_default();
+        let file = file_names(key).map(|name| folder.join(name)).find(|file| !file.exists()).unwrap_or_default();
         let name = one_line(outline.label.as_deref().unwrap_or(key));
-        let models: Vec<_> = paths.iter().map(|path| scalar(&relative(&file, path))).collect();
+        let models: Vec<_> = paths.iter().map(|path| scalar(&relative(&folder, path))).collect();
         let text = format!("name: {}\nmodels: [{}]\n\n{body}", scalar(&name), models.join(", "));
         Ok((file, text))
     }

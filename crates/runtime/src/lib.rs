@@ -6,7 +6,6 @@
 
 mod activity;
 mod aggregation;
-mod digest;
 mod expr;
 mod form;
 mod host;
@@ -26,7 +25,6 @@ mod wait;
 
 pub use activity::*;
 pub use aggregation::*;
-pub use digest::*;
 pub use expr::*;
 pub use form::*;
 pub use host::*;
@@ -37,6 +35,7 @@ pub use notice::*;
 pub use parameter::*;
 pub use reading::*;
 pub use registry_event::*;
+pub use runthrough_core::Digest;
 pub use table::*;
 pub use task::*;
 pub use timer::*;

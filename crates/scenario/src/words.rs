@@ -1,8 +1,10 @@
-//! Small helpers for messages and keys.
+//! The wording of messages, and the keys that are made from names.
 
 use runthrough_core::Name;
 use runthrough_source::{Diagnostic, did_you_mean, nearest};
 use rustc_hash::FxHashSet;
+
+pub use runthrough_source::shortened;
 
 /// A remedy for an unknown name: the nearest known one, or else the first few.
 pub fn suggestion<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>, what: &str) -> String {
@@ -22,13 +24,6 @@ pub fn listed<T: ToString>(items: impl IntoIterator<Item = T>, most: usize) -> S
     match items.count() {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
-    }
-}
-
-pub fn shortened(text: &str, most: usize) -> String {
-    match text.char_indices().nth(most) {
-        Some((end, _)) => format!("{}...", &text[..end]),
-        None => text.to_owned(),
     }
 }
 

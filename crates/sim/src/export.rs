@@ -1,9 +1,8 @@
 //! A run as an event log, for process mining and spreadsheets. A case is a root instance with all that it called.
 
 use crate::validate::value_of;
-use quick_xml::escape::escape;
 use runthrough_core::{Name, Time, Value};
-use runthrough_source::Diagnostic;
+use runthrough_source::{Diagnostic, xml};
 use runthrough_store::{ActivityRow, ChangeRow, Family, InstanceRow, Parts, Run, Store, Stored};
 use std::borrow::Cow;
 use std::io::{self, Write};
@@ -170,10 +169,10 @@ fn xes_trace(out: &mut dyn Write, family: &Family, run: &Run) -> io::Result<()> 
 
 fn attribute(kind: &str, key: &str, value: &str) -> String {
     let quoted = |text: &str| {
-        // XML has no way to spell most control characters, and turns the others into spaces unless they are escaped.
+        // XML has no way to spell most control characters.
         let text =
             text.replace(|it: char| it < ' ' && !"\t\n\r".contains(it) || "\u{fffe}\u{ffff}".contains(it), "\u{fffd}");
-        escape(&text).replace('\t', "&#9;").replace('\n', "&#10;").replace('\r', "&#13;")
+        xml::escaped(&text)
     };
     format!("<{kind} key=\"{}\" value=\"{}\"/>", quoted(key), quoted(value))
 }

@@ -2,6 +2,7 @@
 
 use runthrough_core::{Answer, Comparison, File, Given, Matcher, Name, Period, Reply, Turn, Value, Vars};
 use runthrough_scenario::{Action, Opening, Step};
+use runthrough_source::yaml::scalar;
 use serde_json::{Map, Value as Json, json};
 use std::sync::Arc;
 
@@ -224,22 +225,6 @@ pub(crate) fn flow(json: &Json) -> String {
         }
         other => other.to_string(),
     }
-}
-
-pub(crate) fn scalar(text: &str) -> String {
-    let is_plain = text.starts_with(|first: char| first.is_alphanumeric() || "$_.".contains(first))
-        && text.chars().all(|it| it.is_alphanumeric() || "$_./- ".contains(it))
-        && !text.ends_with(' ')
-        && runthrough_source::yaml::plain_value(text).as_str().is_some();
-    if is_plain {
-        return text.to_owned();
-    }
-    // JSON lets through some characters that YAML does not.
-    let escaped = |it: char| match it.is_control() || "\u{2028}\u{2029}\u{feff}\u{fffe}\u{ffff}".contains(it) {
-        true => format!("\\u{:04x}", u32::from(it)),
-        false => it.to_string(),
-    };
-    Json::from(text).to_string().chars().map(escaped).collect()
 }
 
 #[cfg(test)]

@@ -1,10 +1,11 @@
 //! One instance of a run, as a scenario that does the same again.
 
 use crate::model::Simulation;
-use crate::notation::{Object, flow, of_value, parse, scalar, spell_period};
+use crate::notation::{Object, flow, of_value, parse, spell_period};
 use crate::validate::{Happening, moments, value_of};
 use indexmap::IndexMap;
 use runthrough_core::{Period, Time};
+use runthrough_source::yaml::scalar;
 use runthrough_store::{Family, Parts, Run, Store, Stored};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};

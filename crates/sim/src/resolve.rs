@@ -112,7 +112,7 @@ fn leave_to_pool(step: &Step, catalog: &Catalog, mocks: &mut Mocks) -> Option<Di
         } else if is_offered {
             can_wait = true;
             let is_shadowed = kind == NodeKind::WorkerTask && mocks.tasks.contains_key(Mocks::ANY);
-            let wait = || vec![Turn { when: Vec::new(), after: None, delay: None, reply: Reply::Wait }];
+            let wait = || vec![Turn::from(Reply::Wait)];
             mocks.tasks.extend(keys.first().filter(|_| is_shadowed).map(|key| (key.clone(), wait())));
         } else {
             can_wait |= match kind {

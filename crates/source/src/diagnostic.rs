@@ -1,7 +1,9 @@
 //! What is wrong in a file, where, and what to do about it.
 
-use std::fmt;
+use crate::shortened;
+use runthrough_core::Fault;
 use std::path::{Path, PathBuf};
+use std::{fmt, io};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Diagnostic {
@@ -37,6 +39,16 @@ impl Diagnostic {
         }
     }
 
+    /// A fault that concerns this file.
+    pub fn of_fault(file: &Path, fault: Fault) -> Diagnostic {
+        Diagnostic { remedy: fault.remedy, ..Diagnostic::error(file, fault.message) }
+    }
+
+    pub fn unwritable(file: &Path, error: &io::Error) -> Diagnostic {
+        Diagnostic::error(file, format!("cannot write the file: {error}"))
+            .remedy("choose a folder that you can write to")
+    }
+
     pub fn at(self, line: u32, column: u32) -> Diagnostic {
         Diagnostic { line, column, ..self }
     }
@@ -56,11 +68,7 @@ impl Diagnostic {
 
 /// An expression as a message quotes it: a long one would push the cause out of sight.
 pub fn excerpt(expression: &str) -> String {
-    let expression = expression.trim();
-    expression
-        .char_indices()
-        .nth(200)
-        .map_or_else(|| expression.to_owned(), |(end, _)| format!("{}...", &expression[..end]))
+    shortened(expression.trim(), 200)
 }
 
 impl fmt::Display for Diagnostic {
@@ -71,6 +79,13 @@ impl fmt::Display for Diagnostic {
         }
         write!(f, ": {}", self.message)?;
         self.remedy.iter().try_for_each(|remedy| write!(f, "\n  {remedy}"))
+    }
+}
+
+/// Lets `?` pass one error on where several may come.
+impl From<Diagnostic> for Vec<Diagnostic> {
+    fn from(diagnostic: Diagnostic) -> Vec<Diagnostic> {
+        vec![diagnostic]
     }
 }
 

@@ -1,10 +1,8 @@
 //! Eclipse XMI: elements refer to each other by paths such as `//@a.0/@b.2`.
 
-use crate::xml::{self, Node};
+use crate::xml::{self, Node, SCHEMA_INSTANCE};
 use crate::{Diagnostic, SourceFile};
 use std::collections::HashMap;
-
-const XSI: &str = "http://www.w3.org/2001/XMLSchema-instance";
 
 pub struct References<'a> {
     file: &'a SourceFile,
@@ -60,7 +58,7 @@ impl<'a> References<'a> {
 
 /// The local part of an element's `xsi:type`.
 pub fn kind<'a>(node: Node<'a, '_>) -> Option<&'a str> {
-    node.attribute((XSI, "type")).map(|name| name.rsplit(':').next().unwrap_or(name).trim())
+    node.attribute((SCHEMA_INSTANCE, "type")).map(|name| name.rsplit(':').next().unwrap_or(name).trim())
 }
 
 /// An attribute, trimmed. An empty one is as good as none.

@@ -5,6 +5,9 @@ use runthrough_core::limits::Limit;
 
 pub use roxmltree::{Document, Node};
 
+/// The namespace of `xsi:type` and `xsi:nil`.
+pub const SCHEMA_INSTANCE: &str = "http://www.w3.org/2001/XMLSchema-instance";
+
 /// Readers recurse over elements, so the depth bounds their stack.
 static DEPTH: Limit = Limit::new("RUNTHROUGH_MAX_XML_DEPTH", 200);
 
@@ -64,7 +67,21 @@ pub fn text(node: Node<'_, '_>) -> String {
     node.children().filter(Node::is_text).filter_map(|child| child.text()).collect()
 }
 
-/// Text as it may stand in an element, or in an attribute between double quotes.
+/// Text that reads back the same from an element, or from an attribute between either kind of quotes.
 pub fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    let mut out = String::with_capacity(text.len());
+    for letter in text.chars() {
+        match letter {
+            '&' => out += "&amp;",
+            '<' => out += "&lt;",
+            '>' => out += "&gt;",
+            '"' => out += "&quot;",
+            '\'' => out += "&apos;",
+            '\t' => out += "&#9;",
+            '\n' => out += "&#10;",
+            '\r' => out += "&#13;",
+            _ => out.push(letter),
+        }
+    }
+    out
 }

@@ -66,10 +66,10 @@ impl Workspace {
 
     /// The suite in a file, or in this draft of it.
     pub fn suite(&self, project: &Project, file: &Path, draft: Option<String>) -> Result<Suite, Vec<Diagnostic>> {
-        self.confine(file).map_err(|error| vec![error])?;
+        self.confine(file)?;
         let suite = if is_yaml_suite(file) {
             let source = draft.map_or_else(|| SourceFile::read_text(file), |text| Ok(SourceFile::new(file, text)));
-            let tree = source.and_then(|source| yaml::parse(&source)).map_err(|error| vec![error])?;
+            let tree = source.and_then(|source| yaml::parse(&source))?;
             read_tree(file, &tree)?
         } else {
             read_suite(project, file)?

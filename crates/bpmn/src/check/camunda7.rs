@@ -3,10 +3,8 @@
 use crate::model::{Element, Process};
 use crate::read::{NAMESPACE, Reader};
 use runthrough_runtime::{Reading, attribute, content, is_set};
-use runthrough_source::xml::{self, Node as Xml};
+use runthrough_source::xml::{self, Node as Xml, SCHEMA_INSTANCE};
 use rustc_hash::FxHashSet;
-
-const SCHEMA_INSTANCE: &str = "http://www.w3.org/2001/XMLSchema-instance";
 
 pub fn file(reading: &mut Reading<'_>, definitions: Xml<'_, '_>) {
     for import in xml::children(definitions, "import") {

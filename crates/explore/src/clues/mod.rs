@@ -88,7 +88,7 @@ impl Clues {
         properties: &[&str],
     ) -> (Clues, Vec<Vec<Name>>) {
         let mut clues = Clues::default();
-        let beans = catalog.models.iter().flat_map(|outline| &outline.code);
+        let beans = catalog.code();
         for key in beans.filter(|code| code.kind == CodeKind::Bean && code.needs_mock).filter_map(|it| it.keys.first())
         {
             if !clues.beans.contains_key(key) {

@@ -1,11 +1,11 @@
 //! Mutations of BPMN, DMN, CMMN and WS-CDL.
 
 use super::{Mutation, code};
-use crate::yaml::one_line;
 use runthrough_core::Name;
 use runthrough_scenario::shortened;
 use runthrough_source::SourceFile;
-use runthrough_source::xml::{self, Node};
+use runthrough_source::one_line;
+use runthrough_source::xml::{self, Node, escaped};
 use std::ops::Range;
 
 pub(super) const NOBODY: &str = "someone-else";
@@ -30,11 +30,6 @@ pub(super) fn mutations(file: &SourceFile) -> Vec<Mutation> {
 
 fn tag<'a>(element: Node<'a, '_>) -> &'a str {
     element.tag_name().name()
-}
-
-/// An attribute may stand between either kind of quotes.
-fn escaped(text: &str) -> String {
-    xml::escaped(text).replace('\'', "&apos;")
 }
 
 fn change(old: &str, new: &str) -> String {

@@ -1,6 +1,7 @@
 //! Changes to an XML text that leave the rest of it, and so its line numbers, as they are.
 
 use roxmltree::{Attribute, Node};
+use runthrough_source::xml::escaped;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
@@ -10,14 +11,6 @@ pub struct Editor<'t> {
     edits: Vec<(Range<usize>, String)>,
     /// New values of attributes and texts by where they begin, so that changes can build on each other.
     values: FxHashMap<usize, (usize, String)>,
-}
-
-pub fn escaped(text: &str) -> String {
-    let entity = |letter| match letter {
-        '&' | '<' | '>' | '"' | '\'' | '\n' | '\r' | '\t' => format!("&#{};", letter as u32),
-        _ => letter.to_string(),
-    };
-    text.chars().map(entity).collect()
 }
 
 /// A decoded text must not name the encoding that it once had.
@@ -142,7 +135,7 @@ mod tests {
         editor.add(named("d"), "g", "h");
         editor.remove(named("c"));
         editor.change_text(named("t"), |value| value.to_uppercase());
-        let expected = "<p:root xmlns:p='u' k='1 &#62; 0&#39;!'><p:task x='y'><i/></p:task><t>A&#60;B</t></p:root>";
+        let expected = "<p:root xmlns:p='u' k='1 &gt; 0&apos;!'><p:task x='y'><i/></p:task><t>A&lt;B</t></p:root>";
         assert_eq!(editor.finish(), expected);
     }
 }

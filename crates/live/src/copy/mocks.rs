@@ -1,11 +1,11 @@
 //! Writes mocks into a process.
 
-use super::{BPMN, Copier, Editor, escaped, juel};
+use super::{BPMN, Copier, Editor, juel};
 use crate::facts::{holder, is_computed, is_for_effect};
 use crate::plan::Way;
 use runthrough_core::{Dialect, Mocks, Name, NodeId};
 use runthrough_runtime::{attribute, delegate, extensions};
-use runthrough_source::xml::{self, Node};
+use runthrough_source::xml::{self, Node, escaped};
 
 /// What an activity keeps when its implementation is replaced.
 const KEPT_ATTRIBUTES: [&str; 10] = [

@@ -7,7 +7,7 @@ pub mod juel;
 mod mocks;
 mod pauses;
 
-pub use edit::{escaped, without_declaration};
+pub use edit::without_declaration;
 pub use isolate::{channel_key, engine_call, start_date};
 pub use pauses::{entry_variable, stop_of};
 

@@ -1,8 +1,8 @@
 //! Splices receive tasks into a process where a scenario pauses, and ways in where Flowable is to begin.
 
-use super::{BPMN, Copier, Editor, MARK, escaped};
+use super::{BPMN, Copier, Editor, MARK};
 use runthrough_core::{Dialect, ModelId, Moment, NodeId, NodeKind, Stop};
-use runthrough_source::xml::Node;
+use runthrough_source::xml::{Node, escaped};
 
 fn pause_id(stop: Stop, number: usize) -> String {
     format!("{MARK}{:?}_{}_{}_{number}", stop.moment, stop.node.model.0, stop.node.index)

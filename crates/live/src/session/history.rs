@@ -127,9 +127,8 @@ impl Session<'_> {
     /// Tells which rules have matched since the last time; `alone` is a decision that was evaluated by itself.
     pub(super) fn report_rules(&mut self, alone: Option<InstanceId>) -> Result<(), Fault> {
         let is_decision_task = |node: NodeId| {
-            let codes = self.live.catalog[node.model].code.iter().filter(|code| code.node == Some(node.index));
-            self.live.catalog[node].kind == NodeKind::Task
-                && codes.flat_map(|code| &code.keys).any(|key| key.starts_with("call:"))
+            let mut codes = self.live.catalog[node.model].code.iter().filter(|code| code.node == Some(node.index));
+            self.live.catalog[node].kind == NodeKind::Task && codes.any(|code| code.callee().is_some())
         };
         let has_decided =
             |event: &runthrough_core::Event| matches!(event.what, What::Entered(node, _) if is_decision_task(node));

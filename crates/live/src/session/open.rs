@@ -1,6 +1,6 @@
 //! Getting a session ready: its plan, and its deployment or the definitions that it drives.
 
-use super::{Session, timers};
+use super::Session;
 use crate::copy::{Copier, Isolation};
 use crate::driver::Definition;
 use crate::http::Failed;
@@ -23,7 +23,7 @@ impl<'a> Session<'a> {
         let mut session = Session {
             live,
             driver: live.server.driver(),
-            now: if demands.uses_now && setup.clock == Time::START { timers::real_now() } else { setup.clock },
+            now: if demands.uses_now && setup.clock == Time::START { Time::real() } else { setup.clock },
             setup,
             demands,
             plan,

@@ -42,7 +42,7 @@ impl Session<'_> {
             return Ok(reason.to_string());
         }
         let message = self.cleaned(message);
-        let codes = || self.live.catalog.models.iter().flat_map(|model| &model.code).filter(|code| code.needs_mock);
+        let codes = || self.live.catalog.code().filter(|code| code.needs_mock);
         let is_unknown = |key: &str| {
             let bean = key.trim_start_matches(['$', '#', '{']).split(['.', '}']).next().unwrap_or_default();
             key.contains(['{', '.']) && message.contains(&format!("Cannot resolve identifier '{bean}'"))

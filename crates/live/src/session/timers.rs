@@ -26,10 +26,6 @@ struct Timing {
     follows_calendar: bool,
 }
 
-pub fn real_now() -> Time {
-    jiff::Timestamp::now().into()
-}
-
 /// The pauses between looks, which grow, up to a deadline.
 pub struct Patience {
     deadline: Instant,

@@ -1,9 +1,8 @@
 //! Writing the suites of an exploration, over no file that anybody has edited.
 
 use super::{ExploreOptions, Explored};
-use crate::init::{relative, stem};
+use crate::new_suite::{file_names, head};
 use runthrough_core::Dice;
-use runthrough_explore::scalar;
 use runthrough_source::{Diagnostic, SourceFile};
 use rustc_hash::FxHashSet;
 use std::path::{Path, PathBuf};
@@ -35,13 +34,9 @@ pub(super) fn write_suites(options: &ExploreOptions<'_>, explored: &mut Explored
     let mut taken = FxHashSet::default();
     for set in &explored.sets {
         let name = set.paths[0].file_name().unwrap_or_default().to_string_lossy();
-        let name = stem(name.split('.').next().unwrap_or_default());
-        let mut names = [name.clone()].into_iter().chain((2_u32..).map(|number| format!("{name}-{number}")));
+        let mut names = file_names(name.split('.').next().unwrap_or_default());
         let name = names.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default();
-        let out = options
-            .out
-            .as_ref()
-            .map(|out| if is_suite_file(out) { out.clone() } else { out.join(format!("{name}.test.yaml")) });
+        let out = options.out.as_ref().map(|out| if is_suite_file(out) { out.clone() } else { out.join(&name) });
         let shown = set.exploration.defects.iter().filter(|it| it.scenario.is_some() && it.doubt.is_none()).count();
         let files = [
             (out, set.exploration.scenarios.len(), "as explored"),
@@ -49,10 +44,8 @@ pub(super) fn write_suites(options: &ExploreOptions<'_>, explored: &mut Explored
         ];
         for ((file, count, title), body) in files.into_iter().zip(&set.bodies) {
             let Some(file) = file.filter(|_| count > 0) else { continue };
-            let models: String =
-                set.paths.iter().map(|path| format!("  - {}\n", scalar(&relative(&file, path)))).collect();
-            let name = scalar(&format!("{} {title}", set.exploration.searches[0].key));
-            write(&file, &format!("name: {name}\nmodels:\n{models}\n{body}"))?;
+            let head = head(&file, &format!("{} {title}", set.exploration.searches[0].key), &set.paths);
+            write(&file, &format!("{head}\n{body}"))?;
             explored.written.push((file, count));
         }
     }
@@ -84,7 +77,7 @@ pub(super) fn may_replace(file: &Path) -> Result<(), Diagnostic> {
 fn write(file: &Path, text: &str) -> Result<(), Diagnostic> {
     may_replace(file)?;
     let written = file.parent().map_or(Ok(()), std::fs::create_dir_all);
-    written.and_then(|()| std::fs::write(file, format!("{HEADER}{}\n{text}", checksum(text)))).map_err(|error| {
-        Diagnostic::error(file, format!("cannot write the file: {error}")).remedy("check the folder's permissions")
-    })
+    written
+        .and_then(|()| std::fs::write(file, format!("{HEADER}{}\n{text}", checksum(text))))
+        .map_err(|error| Diagnostic::unwritable(file, &error))
 }

@@ -128,13 +128,12 @@ impl Project {
             if set.errors().next().is_none()
                 && set.catalog().models.iter().all(|it| keys.insert((it.kind, it.key.clone())))
             {
-                let lacks = |set: &ModelSet| {
-                    let code = || set.catalog().models.iter().flat_map(|outline| &outline.code);
-                    code().any(|it| it.needs_mock && it.keys.iter().any(|key| key.starts_with("call:")))
-                        || set.mentions("eventType")
+                let lacks_callee = set.catalog().code().any(|code| code.needs_mock && code.callee().is_some());
+                let (paths, set) = if lacks_callee || set.mentions("eventType") {
+                    self.with_all_callees(paths.to_vec(), &inventory)
+                } else {
+                    (paths.to_vec(), set)
                 };
-                let (paths, set) =
-                    if lacks(&set) { self.with_all_callees(paths.to_vec(), &inventory) } else { (paths.to_vec(), set) };
                 return vec![Group { paths, set, is_whole: true }];
             }
         }

@@ -6,7 +6,7 @@ use crate::platforms::{NOTATIONS, notation_of};
 use crate::prepare::Prepared;
 use crate::selection::Pick;
 use crate::{ModelFiles, ModelSet, Project};
-use runthrough_core::{Dialect, Fault, Name};
+use runthrough_core::{Code, Dialect, Fault, Name};
 use runthrough_live::{Fetched, Live, Server, worker_model};
 use runthrough_scenario::{Action, Names, Step, Suite, confine, listed, resolve};
 use runthrough_source::{Diagnostic, Severity, xml};
@@ -83,8 +83,7 @@ impl Engines {
                 .push(Diagnostic::error(&suite.file, format!("set aside: {reason}")).severity(Severity::Warning));
             return Ok((project.load(ModelFiles::default(), None), None));
         }
-        let unreachable =
-            |fault: Fault| vec![Diagnostic { remedy: fault.remedy, ..Diagnostic::error(&suite.file, fault.message) }];
+        let unreachable = |fault: Fault| vec![Diagnostic::of_fault(&suite.file, fault)];
         if topics.is_empty() && (self.deployed || !is_named && files.models.is_empty()) {
             let (openers, mut keys) = (openers(suite), keys);
             if !openers.is_empty() {
@@ -169,8 +168,8 @@ fn openers(suite: &Suite) -> Vec<Name> {
 /// The keys of the models that the set calls but does not have, unless each scenario mocks the call.
 fn missing_callees(set: &ModelSet, suite: &Suite) -> Vec<Name> {
     let scripts = || suite.scenarios.iter().flat_map(|scenario| &scenario.scripts);
-    let codes = set.catalog().models.iter().flat_map(|model| &model.code).filter(|code| code.needs_mock);
+    let codes = set.catalog().code().filter(|code| code.needs_mock);
     let unmocked =
         codes.filter(|code| !scripts().all(|script| code.keys.iter().any(|key| script.mocks.tasks.contains_key(key))));
-    unmocked.flat_map(|code| &code.keys).filter_map(|key| key.strip_prefix("call:")).map(Name::from).collect()
+    unmocked.filter_map(Code::callee).map(Name::from).collect()
 }

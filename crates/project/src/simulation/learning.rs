@@ -1,6 +1,6 @@
 //! Learning a simulation from an event log or from a live engine's history.
 
-use super::{Errors, at, none, one};
+use super::{Errors, none};
 use crate::{LiveOptions, ModelFiles, Project};
 use runthrough_core::Name;
 use runthrough_live::PastVisit;
@@ -22,15 +22,15 @@ impl Project {
     pub fn learn(&self, from: &LearnFrom<'_>, process: Option<&str>, models: &[PathBuf]) -> Result<Learned, Errors> {
         let (mut files, mut dialect) = (ModelFiles::read(&self.model_paths(models)), None);
         let log = match *from {
-            LearnFrom::File(path, order) => Log::read(path, order).map_err(one)?,
+            LearnFrom::File(path, order) => Log::read(path, order)?,
             LearnFrom::Engine(engine) => {
                 let (place, key) = (Path::new("--engine"), process.unwrap_or_default());
-                let failed = |fault| one(at(place, fault));
+                let failed = |fault| Vec::from(Diagnostic::of_fault(place, fault));
                 let server = self.connect(engine, &LiveOptions::default()).map_err(failed)?;
                 let cases = server.past(key, LIVE_INSTANCES).map_err(failed)?;
                 if cases.is_empty() {
                     let error = Diagnostic::error(place, format!("{} has no history of `{key}`", server.url()));
-                    return Err(one(error.remedy("check the key, the engine's `tenant` and its history level")));
+                    return Err(Vec::from(error.remedy("check the key, the engine's `tenant` and its history level")));
                 }
                 if models.is_empty() {
                     (files.models, dialect) =
@@ -44,7 +44,7 @@ impl Project {
         };
         let set = self.load(files, dialect);
         none(set.errors().cloned().collect())?;
-        log.learn(process.map(Name::from), set.catalog()).map_err(one)
+        log.learn(process.map(Name::from), set.catalog()).map_err(Vec::from)
     }
 }
 

@@ -8,7 +8,7 @@ pub use learning::LearnFrom;
 
 use crate::live::Engines;
 use crate::{LiveOptions, ModelSet, Project, Shard};
-use runthrough_core::{Fault, Name, Platform};
+use runthrough_core::{Name, Platform};
 use runthrough_scenario::{Names, distinct};
 use runthrough_sim::{Live, Plan, Progress, Setting, Simulation, Stream, simulate, validate};
 use runthrough_source::{Diagnostic, SourceFile};
@@ -63,12 +63,14 @@ impl Project {
         let mut simulation = Simulation::read(file)?;
         simulation.seed = options.seed.unwrap_or(simulation.seed);
         if options.stream.is_none() {
-            simulation.check_size().map_err(one)?;
+            simulation.check_size()?;
         }
-        let mut engines = self.engines(&options.live).map_err(|fault| one(at(file, fault)))?;
+        let mut engines = self.engines(&options.live).map_err(|fault| Vec::from(Diagnostic::of_fault(file, fault)))?;
         if engines.is_none() && (options.speed.is_some() || options.connections.is_some()) {
             let error = Diagnostic::error(file, "`--speed` and `--connections` need a live engine");
-            return Err(one(error.remedy("name one with `--engine`; the embedded engines run as fast as they can")));
+            return Err(Vec::from(
+                error.remedy("name one with `--engine`; the embedded engines run as fast as they can"),
+            ));
         }
         let (set, paths, mut warnings) = self.simulated_models(&simulation, &options.models, engines.as_mut())?;
         let mentions = |word: &str| set.mentions(word);
@@ -78,12 +80,12 @@ impl Project {
         warnings = distinct([warnings, doubts].concat());
         let shard = options.shard.map_or((1, 1), |shard| (shard.index as u64, shard.count as u64));
         if options.shard.is_some() {
-            simulation.check_sharding(set.platform()).map_err(one)?;
+            simulation.check_sharding(set.platform())?;
         }
-        let mut store = Store::create(store).map_err(one)?;
+        let mut store = Store::create(store)?;
         let stream = match &options.stream {
             Some(hash) => Stream::open(&mut store, hash, &names)?,
-            None => Stream::generate(&simulation, &mut store, progress).map_err(one)?,
+            None => Stream::generate(&simulation, &mut store, progress)?,
         };
         if options.only_generate {
             return Ok(Simulated { store, stream, run: None, warnings });
@@ -92,7 +94,7 @@ impl Project {
             let script = simulation.as_live_script(&stream, set.platform())?;
             engines.for_simulation(&script).map_err(|reason| unfit(file, &reason))
         });
-        let rehearsal = rehearsal.transpose().map_err(one)?;
+        let rehearsal = rehearsal.transpose()?;
         let commit =
             |given: &Option<String>, of: Option<&Path>| given.as_ref().map(Name::from).or_else(|| commit_of(of?));
         let plan = Plan {
@@ -117,9 +119,8 @@ impl Project {
             .extend(leftovers.map(|text| Diagnostic::error(file, text).severity(runthrough_source::Severity::Warning)));
         let mut run = ran.map_err(|error| [error].into_iter().chain(warnings.clone()).collect::<Errors>())?;
         if run.is_whole() {
-            let findings =
-                validate(&mut store, &run, &simulation.validations, set.platform(), progress).map_err(one)?;
-            run = store.add_findings(&run, plan.tests_commit.as_deref(), &findings).map_err(one)?;
+            let findings = validate(&mut store, &run, &simulation.validations, set.platform(), progress)?;
+            run = store.add_findings(&run, plan.tests_commit.as_deref(), &findings)?;
         }
         Ok(Simulated { store, stream, run: Some(run), warnings })
     }
@@ -149,7 +150,7 @@ impl Project {
         };
         let set = prepared.sets.swap_remove(prepared.suites.remove(0)?);
         if let Some(reason) = suite.scenarios.iter().find_map(|scenario| scenario.scripts[0].skip.as_ref()) {
-            return Err(one(unfit(&suite.file, reason)));
+            return Err(Vec::from(unfit(&suite.file, reason)));
         }
         // A model in an archive goes by the archive.
         let holders = set.files.models.iter().filter_map(|file| file.path.ancestors().find(|path| path.is_file()));
@@ -185,14 +186,6 @@ fn commit_of(file: &Path) -> Option<Name> {
 
 fn unfit(file: &Path, reason: &str) -> Diagnostic {
     Diagnostic::error(file, format!("this cannot run on the live engine: {reason}")).remedy("run it without `--engine`")
-}
-
-fn at(file: &Path, fault: Fault) -> Diagnostic {
-    Diagnostic { remedy: fault.remedy, ..Diagnostic::error(file, fault.message) }
-}
-
-fn one(error: Diagnostic) -> Errors {
-    vec![error]
 }
 
 fn none(errors: Errors) -> Result<(), Errors> {

@@ -1,6 +1,6 @@
 //! Cutting one instance of a run down to the least that still goes wrong.
 
-use super::{Errors, one};
+use super::Errors;
 use crate::{ModelSet, Project};
 use runthrough_explore::{Shrinkable, shrink};
 use runthrough_sim::Replay;
@@ -32,7 +32,7 @@ impl Project {
             failure(replay).flatten().filter(|_| passes(&before))
         };
         let Some((ending, steps)) = replay.steps.split_last() else { return Ok(replay.clone()) };
-        let sources = store.sources(run).map_err(one)?.into_iter().filter(|source| source.role == "simulation");
+        let sources = store.sources(run)?.into_iter().filter(|source| source.role == "simulation");
         let trees: Vec<_> = sources.flat_map(|it| yaml::parse(&SourceFile::new(it.path.as_str(), it.text))).collect();
         let validations = trees.iter().filter_map(|tree| tree.get("validations")?.map()).flatten();
         for always in validations.filter_map(|validation| validation.value.get("always")) {

@@ -1,6 +1,6 @@
 //! New uses of old runs, with the models as they were then.
 
-use super::{Errors, commit_of, none, one};
+use super::{Errors, commit_of, none};
 use crate::{ModelFiles, ModelSet, Project};
 use runthrough_core::Dialect;
 use runthrough_scenario::{Names, Record, Runner, read_tree, resolve};
@@ -24,8 +24,8 @@ impl Project {
         let mut validations = read_validations(file)?;
         // A run that was killed before its own validations were done must not pass by these alone.
         if run.verdict == Verdict::Unfinished {
-            store.require_whole(run).map_err(one)?;
-            for source in store.sources(run).map_err(one)?.into_iter().filter(|source| source.role == "simulation") {
+            store.require_whole(run)?;
+            for source in store.sources(run)?.into_iter().filter(|source| source.role == "simulation") {
                 let mut own = kept_validations(SourceFile::new(source.path.as_str(), source.text))?;
                 own.retain(|own| validations.iter().all(|new| new.name != own.name));
                 validations.splice(..0, own);
@@ -37,13 +37,13 @@ impl Project {
         };
         let mentions = |word: &str| set.mentions(word);
         none(resolve_validations(&mut validations, &Names::new(set.catalog(), &mentions), &Setting::of(run)))?;
-        let findings = validate(store, run, &validations, set.platform(), progress).map_err(one)?;
-        Ok((store.add_findings(run, commit_of(file).as_deref(), &findings).map_err(one)?, findings))
+        let findings = validate(store, run, &validations, set.platform(), progress)?;
+        Ok((store.add_findings(run, commit_of(file).as_deref(), &findings)?, findings))
     }
 
     pub fn stored_models(&self, store: &mut Store, run: &Run) -> Result<ModelSet, Errors> {
         let mut files = ModelFiles::default();
-        for source in store.sources(run).map_err(one)? {
+        for source in store.sources(run)? {
             let file = SourceFile::new(source.path.as_str(), source.text);
             match source.role.as_str() {
                 "model" => files.models.push(file),
@@ -51,8 +51,7 @@ impl Project {
                 _ => {}
             }
         }
-        let named = Setting::of(run).dialect;
-        let set = self.load(files, Dialect::ALL.into_iter().find(|dialect| Some(dialect.key()) == named.as_deref()));
+        let set = self.load(files, Setting::of(run).dialect.as_deref().and_then(Dialect::named));
         none(set.errors().cloned().collect()).map(|()| set)
     }
 
@@ -60,7 +59,7 @@ impl Project {
     pub fn try_replay(&self, replay: &Replay, set: &ModelSet) -> Result<Option<String>, Errors> {
         let replay = Replay { setting: Setting { models: Vec::new(), ..replay.setting.clone() }, ..replay.clone() };
         let file = SourceFile::new("the replay", replay.to_yaml(&|path| path.to_string_lossy().into_owned()));
-        let mut suite = read_tree(&file.path, &yaml::parse(&file).map_err(one)?)?;
+        let mut suite = read_tree(&file.path, &yaml::parse(&file)?)?;
         let errors: Vec<Diagnostic> = resolve(&mut suite, &Names::new(set.catalog(), &|word| set.mentions(word)));
         none(errors)?;
         let (runner, mut record) =

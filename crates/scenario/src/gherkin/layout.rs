@@ -1,6 +1,7 @@
 //! Where a LetsFlow project keeps its models.
 
 use crate::suggestion;
+use runthrough_source::files_in;
 use std::path::{Path, PathBuf};
 
 const FOLDER_VARIABLE: &str = "LETSFLOW_SCENARIO_PATH";
@@ -33,10 +34,8 @@ impl Layout {
         }
         let mut files = ["json", "yaml", "yml"].into_iter().map(|ending| self.folder.join(format!("{name}.{ending}")));
         let Some(file) = files.find(|file| file.is_file()) else {
-            let entries = std::fs::read_dir(&self.folder).into_iter().flatten().flatten();
-            let mut known: Vec<String> =
-                entries.filter_map(|it| Some(it.path().file_stem()?.to_str()?.into())).collect();
-            known.sort();
+            let known: Vec<String> =
+                files_in(&self.folder).iter().filter_map(|it| Some(it.file_stem()?.to_str()?.into())).collect();
             let remedy = match known.is_empty() {
                 true => format!("put it there, or name its folder in {FOLDER_VARIABLE}"),
                 false => suggestion(name, known.iter().map(String::as_str), "scenarios"),

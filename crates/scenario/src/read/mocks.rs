@@ -106,7 +106,7 @@ impl Reader {
                     return Err(self.error(&node, format!("`{word}` is not an answer of a mock")).remedy(remedy));
                 }
             };
-            return Ok(Turn { when: Vec::new(), after: None, delay: None, reply });
+            return Ok(reply.into());
         }
         let node = self.keyed(&node, "a mock", TURN_KEYS)?;
         let mut replies = Vec::new();

@@ -189,7 +189,7 @@ impl Reader {
 
     fn dialect(&mut self, node: &Node) -> Read<Dialect> {
         let text = self.text(node)?;
-        Dialect::ALL.into_iter().find(|dialect| text.eq_ignore_ascii_case(dialect.key())).ok_or_else(|| {
+        Dialect::named(&text).ok_or_else(|| {
             self.error(node, format!("`{text}` is not a dialect"))
                 .remedy("write camunda7 (also for Operaton), flowable (also for Activiti) or camunda8")
         })

@@ -6,7 +6,7 @@ use super::mocks::MockSet;
 use crate::{Place, Ref, suggestion};
 use runthrough_core::{Name, Users};
 use runthrough_source::yaml::{Entry, Kind, Node, Position};
-use runthrough_source::{Diagnostic, did_you_mean, nearest};
+use runthrough_source::{Diagnostic, did_you_mean, files_in, nearest};
 use rustc_hash::FxHashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -104,12 +104,9 @@ impl Reader {
     }
 
     pub fn no_file(&self, node: &Node, path: &Path) -> Diagnostic {
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let siblings = std::fs::read_dir(folder).into_iter().flatten().flatten();
-        let mut siblings: Vec<_> = siblings.map(|it| it.file_name().to_string_lossy().into_owned()).collect();
-        siblings.sort();
+        let siblings = files_in(&path.with_file_name(""));
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let remedy = match nearest(&name, siblings.iter().map(String::as_str)) {
+        let remedy = match nearest(&name, siblings.iter().filter_map(|it| it.file_name()?.to_str())) {
             Some(sibling) => did_you_mean(sibling),
             None => "paths are relative to the suite's file".to_owned(),
         };

@@ -26,7 +26,7 @@ use runthrough_core::{
     Time, Users,
 };
 use rustc_hash::FxHashMap;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 /// Runs the scenarios of one resolved suite.
 #[derive(Clone, Copy)]
@@ -286,10 +286,7 @@ impl<'s, 'r> Run<'s, 'r> {
     }
 
     fn now(&self) -> Time {
-        self.engine.clock().map(|clock| clock.now()).unwrap_or_else(|| {
-            let real = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-            Time(real.as_millis() as i64 + self.waited)
-        })
+        self.engine.clock().map_or_else(|| Time(Time::real().0 + self.waited), |clock| clock.now())
     }
 
     fn current(&self) -> Option<InstanceId> {

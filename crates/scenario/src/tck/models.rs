@@ -2,7 +2,7 @@
 
 use runthrough_core::Name;
 use runthrough_source::xml::{self, Node};
-use runthrough_source::{Diagnostic, SourceFile};
+use runthrough_source::{Diagnostic, SourceFile, files_in};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::path::{Path, PathBuf};
 
@@ -55,10 +55,9 @@ impl Models {
         let mut models = Models { paths: Vec::new(), namespaces: Vec::new(), targets: FxHashMap::default() };
         let mut wanted = models.add(&main);
         if !wanted.is_empty() {
-            let entries = std::fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
-            let mut paths: Vec<PathBuf> = entries.map(|entry| folder.join(entry.file_name())).collect();
+            let mut paths = files_in(folder);
             paths.retain(|path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("dmn")));
-            paths.sort();
+
             let siblings: Vec<_> = paths
                 .iter()
                 .filter_map(|path| SourceFile::read_xml(path).ok())

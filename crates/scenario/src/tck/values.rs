@@ -3,10 +3,8 @@
 use super::Reader;
 use runthrough_core::{Decimal, Temporal, Value, Vars};
 use runthrough_source::Diagnostic;
-use runthrough_source::xml::{self, Node};
+use runthrough_source::xml::{self, Node, SCHEMA_INSTANCE};
 use std::sync::Arc;
-
-const SCHEMA_INSTANCE: &str = "http://www.w3.org/2001/XMLSchema-instance";
 
 fn is_nil(node: Node<'_, '_>) -> bool {
     matches!(node.attribute((SCHEMA_INSTANCE, "nil")), Some("true" | "1"))

@@ -8,11 +8,12 @@ mod xes;
 
 pub use dates::DateOrder;
 
-use crate::notation::{Object, flow, scalar};
+use crate::notation::{Object, flow};
 use flate2::read::MultiGzDecoder;
 use indexmap::IndexMap;
 use runthrough_core::limits::Limit;
 use runthrough_core::{Name, Value};
+use runthrough_source::yaml::scalar;
 use runthrough_source::{Diagnostic, SourceFile};
 use serde_json::Value as Json;
 use std::io::{self, Read};

@@ -43,13 +43,13 @@ type Calendars = Vec<(Name, Arc<Hours>)>;
 
 impl Simulation {
     pub fn read(path: &Path) -> Result<Simulation, Vec<Diagnostic>> {
-        read_source(SourceFile::read_text(path).map_err(|error| vec![error])?, simulation)
+        read_source(SourceFile::read_text(path)?, simulation)
     }
 }
 
 /// The validations of a simulation, or of a file that has nothing else.
 pub fn read_validations(path: &Path) -> Result<Vec<Validation>, Vec<Diagnostic>> {
-    let source = SourceFile::read_text(path).map_err(|error| vec![error])?;
+    let source = SourceFile::read_text(path)?;
     read_source(source, |reader, tree, _| match validations::read(reader, tree)? {
         none if none.is_empty() && reader.errors.is_empty() => {
             Err(reader.error(tree, "the file has no validations").remedy("add `validations:`"))
@@ -67,7 +67,7 @@ fn read_source<T>(
     source: SourceFile,
     read: fn(&mut Reader, &Node, SourceFile) -> Read<T>,
 ) -> Result<T, Vec<Diagnostic>> {
-    let tree = yaml::parse(&source).map_err(|error| vec![error])?;
+    let tree = yaml::parse(&source)?;
     let mut reader = Reader::new(&source.path, &tree);
     reader.generates = true;
     let content = reader.keyed(&tree, "a simulation", KEYS).and_then(|tree| read(&mut reader, &tree, source));

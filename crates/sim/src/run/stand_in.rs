@@ -29,7 +29,7 @@ pub(super) fn for_live_engine(simulation: &Simulation, catalog: &Catalog) -> Sto
         let duty = nodes.collect::<Option<Vec<_>>>().and_then(|nodes| duty(key, turns, nodes, place(key)));
         let (duties, hours) = (vec![duty.ok_or_else(|| refusal(key))?], Arc::new(Hours::always()));
         pools.push(Pool { name: format!("mock {key}").into(), place: place(key), count: None, hours, duties });
-        *turns = vec![Turn { when: Vec::new(), after: None, delay: None, reply: Reply::Wait }];
+        *turns = vec![Turn::from(Reply::Wait)];
     }
     Ok((mocks, pools))
 }

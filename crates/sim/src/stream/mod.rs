@@ -77,19 +77,19 @@ impl Stream {
 
     /// A stored stream, which may come from other agents than the simulation has now.
     pub fn open(store: &mut Store, hash: &str, names: &Names<'_>) -> Result<Stream, Vec<Diagnostic>> {
-        let (actions, header) = store.stream(hash).map_err(|error| vec![error])?.ok_or_else(|| {
+        let (actions, header) = store.stream(hash)?.ok_or_else(|| {
             let remedy = "use the hash that `simulate --generate` or `runs show` printed";
             vec![store.location().error(format!("there is no stream `{hash}`")).remedy(remedy)]
         })?;
         // The header is JSON, which lets through some characters that YAML does not.
         let file =
             SourceFile::new(format!("stream {hash}"), crate::notation::flow(&crate::notation::parse(Some(&header))));
-        let tree = yaml::parse(&file).map_err(|error| vec![error])?;
+        let tree = yaml::parse(&file)?;
         let (mut reader, mut deeds) = (Reader::new(&file.path, &tree), Vec::new());
         for entry in tree.list().unwrap_or_default() {
             if let Some([owner, step]) = entry.list() {
                 let owner = owner.text().cloned().unwrap_or_default();
-                deeds.extend(read::read_deeds(&mut reader, step, &owner).map_err(|error| vec![error])?);
+                deeds.extend(read::read_deeds(&mut reader, step, &owner)?);
             }
         }
         let errors = resolve::resolve_deeds(&mut deeds, names);

@@ -1,8 +1,10 @@
 //! YAML 1.2 (and so JSON) as a tree with positions and tags. Aliases and `<<` are resolved.
 
 mod parse;
+mod write;
 
 pub use parse::parse;
+pub use write::{quoted, scalar};
 
 use runthrough_core::{Name, Value};
 use std::sync::Arc;

@@ -2,7 +2,7 @@
 //!
 //! For the page a scalar is the text that a person would type, so that `300.0` and `"007"` stay what they are.
 
-use runthrough_source::yaml::{self, Kind, Node, plain_value};
+use runthrough_source::yaml::{self, Kind, Node, plain_value, quoted};
 use runthrough_source::{Diagnostic, SourceFile};
 use serde_json::Value as Json;
 use std::path::Path;
@@ -30,15 +30,6 @@ impl From<&Node> for Data {
             }
         }
     }
-}
-
-fn quoted(text: &str) -> String {
-    // YAML takes these for line breaks or forbids them, though JSON leaves them as they are.
-    let escape = |letter: char| match letter {
-        '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' => format!("\\u{:04x}", u32::from(letter)),
-        _ => letter.to_string(),
-    };
-    Json::from(text).to_string().chars().map(escape).collect()
 }
 
 fn is_text(typed: &str) -> bool {

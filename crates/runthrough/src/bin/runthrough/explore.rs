@@ -1,7 +1,8 @@
 //! `runthrough explore`.
 
 use crate::output::{Format, Output, print_json, stdout};
-use crate::search::{Options, StatusLine, duration, steps_json, write_html};
+use crate::progress::StatusLine;
+use crate::search::{Options, duration, steps_json, write_html};
 use runthrough::{Finding, Project, Summary};
 use runthrough_explore::{Defect, Exploration, Progress, Property, Settings};
 use runthrough_project::{ExploreOptions, Explored};

@@ -1,6 +1,6 @@
 //! `--html` for a run of a simulation.
 
-use crate::destination::{Destination, unwritable};
+use crate::destination::Destination;
 use runthrough::{Diagnostic, HtmlReport, Project, Reporter};
 use runthrough_html::Sink;
 use runthrough_sim::RunSummary;
@@ -21,11 +21,11 @@ impl<'p> RunReport<'p> {
 
     /// The diagrams are those of the models as they were when the run began.
     pub fn write(mut self, store: &mut Store, run: &Run, summary: &RunSummary) -> Result<(), Vec<Diagnostic>> {
-        let set = Project::open(&[]).map_err(|error| vec![error])?.stored_models(store, run)?;
-        let message = runthrough_html::simulation(store, run, summary).map_err(|error| vec![error])?;
+        let set = Project::open(&[])?.stored_models(store, run)?;
+        let message = runthrough_html::simulation(store, run, summary)?;
         let mut report = HtmlReport::new(&mut self.destination.writer);
         let written = report.models(&set.files.models, set.catalog()).and_then(|()| report.sink.send(message));
-        written.and_then(|()| report.sink.close()).map_err(|error| vec![unwritable(self.path, &error)])?;
+        written.and_then(|()| report.sink.close()).map_err(|error| vec![Diagnostic::unwritable(self.path, &error)])?;
         self.destination.close().map_err(|error| vec![error])
     }
 }

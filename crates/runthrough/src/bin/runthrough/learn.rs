@@ -1,8 +1,7 @@
 //! `runthrough learn`.
 
 use crate::destination::{Destination, relative};
-use crate::output::Output;
-use crate::runs::Said;
+use crate::output::{Output, Said};
 use runthrough::{Diagnostic, Project};
 use runthrough_project::LearnFrom;
 use runthrough_sim::learn::DateOrder;
@@ -41,13 +40,13 @@ fn learn(arguments: &Arguments) -> Result<Said, Vec<Diagnostic>> {
         Some(log) => LearnFrom::File(log, arguments.dates),
         None => LearnFrom::Engine(arguments.engine.as_deref().unwrap_or_default()),
     };
-    let (project, out) = (Project::open(&[]).map_err(|error| vec![error])?, arguments.out.as_deref());
+    let (project, out) = (Project::open(&[])?, arguments.out.as_deref());
     let mut learned = project.learn(&from, arguments.process.as_deref(), &arguments.models)?;
     learned.set_models(arguments.models.iter().map(|model| relative(model, out)).collect());
     let text = learned.to_yaml();
     let lines = match out {
         Some(file) => {
-            Destination::write_new(file, &text).map_err(|error| vec![error])?;
+            Destination::write_new(file, &text)?;
             vec![format!("wrote {}, from {} cases", file.display(), learned.cases)]
         }
         None => vec![text.trim_end().to_owned()],

@@ -5,7 +5,6 @@ use runthrough::engine::{Fault, Period, Time};
 use runthrough::{LiveOptions, LogLevel, Project};
 use serde_json::{Value as Json, json};
 use std::io::{self, Write};
-use std::time::SystemTime;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Live engines")]
@@ -91,7 +90,7 @@ pub fn sweep(arguments: &Sweep, output: Output) -> io::Result<u8> {
 
 fn remove(project: &Project, arguments: &Sweep, swept: &mut Vec<Json>) -> Result<(), Fault> {
     let server = project.connect(&arguments.engine, &LiveOptions { log: arguments.log, ..LiveOptions::default() })?;
-    let now = Time(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as i64);
+    let now = Time::real();
     let mut outcome = Ok(());
     for deployment in server.temporary_deployments()? {
         let is_old = deployment.time.and_then(|time| time.plus(arguments.older_than)).is_some_and(|time| time <= now);

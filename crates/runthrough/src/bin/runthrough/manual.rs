@@ -1,9 +1,9 @@
 //! `runthrough completions` and `runthrough man`.
 
-use crate::destination::unwritable;
 use crate::output::{Output, stdout};
 use clap::Command;
 use clap_complete::{Generator, Shell};
+use runthrough::Diagnostic;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -18,6 +18,6 @@ pub fn completions(shell: Shell, mut command: Command) -> io::Result<u8> {
 pub fn pages(folder: &Path, command: Command, output: Output) -> io::Result<u8> {
     match std::fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(command, folder)) {
         Ok(()) => Ok(0),
-        Err(error) => output.give_up(&unwritable(folder, &error)),
+        Err(error) => output.give_up(&Diagnostic::unwritable(folder, &error)),
     }
 }

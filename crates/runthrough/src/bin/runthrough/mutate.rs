@@ -1,7 +1,8 @@
 //! `runthrough mutate`.
 
 use crate::output::{Format, Output, print_json, stdout};
-use crate::search::{Options, StatusLine, duration, steps_json, write_html};
+use crate::progress::StatusLine;
+use crate::search::{Options, duration, steps_json, write_html};
 use runthrough::{Finding, Project, Summary};
 use runthrough_project::{Fate, Mutant, MutateOptions, Mutated};
 use runthrough_report::{Colour, Painter, diagnostic_json};

@@ -84,3 +84,20 @@ pub fn bad_arguments(error: &clap::Error) -> ExitCode {
     }
     ExitCode::from(if error.use_stderr() { 2 } else { 0 })
 }
+
+/// What a command has to say in either format, and its exit status.
+pub struct Said {
+    pub json: Json,
+    pub lines: Vec<String>,
+    pub status: u8,
+}
+
+impl Said {
+    pub fn print(said: Result<Said, Vec<Diagnostic>>, output: Output) -> io::Result<u8> {
+        match (said, output.format) {
+            (Err(errors), _) => output.give_up_on(&errors),
+            (Ok(said), Format::Json) => print_json(&said.json).map(|()| said.status),
+            (Ok(said), Format::Text) => print_lines(&said.lines).map(|()| said.status),
+        }
+    }
+}

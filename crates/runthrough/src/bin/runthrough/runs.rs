@@ -1,8 +1,8 @@
 //! `runthrough runs`.
 
-use crate::destination::{Destination, relative, unwritable};
+use crate::destination::{Destination, relative};
 use crate::html::RunReport;
-use crate::output::{Format, Output, print_json, print_lines, stdout};
+use crate::output::{Format, Output, Said, stdout};
 use crate::progress;
 use runthrough::{Diagnostic, Project};
 use runthrough_report::Painter;
@@ -65,27 +65,10 @@ enum Command {
 
 type Errors = Vec<Diagnostic>;
 
-/// What a command has to say in either format, and its exit status.
-pub struct Said {
-    pub json: Json,
-    pub lines: Vec<String>,
-    pub status: u8,
-}
-
-impl Said {
-    pub fn print(said: Result<Said, Errors>, output: Output) -> io::Result<u8> {
-        match (said, output.format) {
-            (Err(errors), _) => output.give_up_on(&errors),
-            (Ok(said), Format::Json) => print_json(&said.json).map(|()| said.status),
-            (Ok(said), Format::Text) => print_lines(&said.lines).map(|()| said.status),
-        }
-    }
-}
-
 /// The default store is that of the working directory's project, whatever the command.
 pub fn location(named: Option<&str>) -> Result<Location, Errors> {
     let from_environment = std::env::var("RUNTHROUGH_STORE").ok().filter(|store| !store.is_empty());
-    Ok(Project::open(&[]).map_err(one)?.store(named.or(from_environment.as_deref())))
+    Ok(Project::open(&[])?.store(named.or(from_environment.as_deref())))
 }
 
 pub fn run(arguments: &Arguments, output: Output) -> io::Result<u8> {
@@ -93,19 +76,20 @@ pub fn run(arguments: &Arguments, output: Output) -> io::Result<u8> {
 }
 
 fn carry_out(arguments: &Arguments, output: Output) -> Result<Said, Errors> {
-    let store = &mut Store::open(&location(arguments.store.as_deref())?).map_err(one)?;
-    let (project, painter) = (Project::open(&[]).map_err(one)?, Painter::new(output.is_coloured()));
-    let summary = |store: &mut Store, id: &str| store.run(id).and_then(|run| RunSummary::of(store, &run)).map_err(one);
+    let store = &mut Store::open(&location(arguments.store.as_deref())?)?;
+    let (project, painter) = (Project::open(&[])?, Painter::new(output.is_coloured()));
+    let summary =
+        |store: &mut Store, id: &str| store.run(id).and_then(|run| RunSummary::of(store, &run)).map_err(Vec::from);
     Ok(match &arguments.command {
         Command::List => {
-            let runs: Vec<_> = store.runs().map_err(one)?.iter().map(Heading::from).collect();
+            let runs: Vec<_> = store.runs()?.iter().map(Heading::from).collect();
             Said { json: json!({"runs": runs}), lines: painter.run_list(&runs), status: 0 }
         }
         Command::Show { run, html } => {
-            let run = store.run(run).map_err(one)?;
-            let summary = RunSummary::of(store, &run).map_err(one)?;
+            let run = store.run(run)?;
+            let summary = RunSummary::of(store, &run)?;
             if let Some(path) = html {
-                RunReport::create(path).map_err(one)?.write(store, &run, &summary)?;
+                RunReport::create(path)?.write(store, &run, &summary)?;
             }
             Said { json: json!(summary), lines: painter.run_summary(&summary), status: 0 }
         }
@@ -114,7 +98,7 @@ fn carry_out(arguments: &Arguments, output: Output) -> Result<Said, Errors> {
             Said { json: json!({"runs": [first, second]}), lines: painter.comparison([&first, &second]), status: 0 }
         }
         Command::Validate { run, file } => {
-            let run = store.run(run).map_err(one)?;
+            let run = store.run(run)?;
             let (run, findings) = progress::shown(|progress| project.validate_run(store, &run, file, progress))?;
             let (heading, validations) =
                 (Heading::from(&run), findings.iter().map(Verification::from).collect::<Vec<_>>());
@@ -129,12 +113,12 @@ fn carry_out(arguments: &Arguments, output: Output) -> Result<Said, Errors> {
             Said { json, lines, status: u8::from(findings.iter().any(|finding| finding.status != Status::Passed)) }
         }
         Command::Replay { run, instance, shrink, out } => {
-            let run = store.run(run).map_err(one)?;
+            let run = store.run(run)?;
             replay(&project, store, (&run, *instance), *shrink, out.as_deref())?
         }
         Command::Export { run, out, xes } => {
-            let run = store.run(run).map_err(one)?;
-            write_log(store, &run, out.as_deref(), *xes, output).map_err(one)?
+            let run = store.run(run)?;
+            write_log(store, &run, out.as_deref(), *xes, output)?
         }
     })
 }
@@ -147,7 +131,7 @@ fn replay(
     shrinks: bool,
     out: Option<&Path>,
 ) -> Result<Said, Errors> {
-    let replay = Replay::of(store, run, instance).map_err(one)?;
+    let replay = Replay::of(store, run, instance)?;
     let models = project.stored_models(store, run)?;
     let departure = project.try_replay(&replay, &models)?;
     // Shrinking keeps a failure, so it begins only from a replay that is true to the record.
@@ -156,9 +140,7 @@ fn replay(
     let failure = if is_shrunk { project.try_replay(&replay, &models)? } else { departure };
     let text = replay.to_yaml(&|path| relative(path, out));
     let mut lines = match out {
-        Some(file) => {
-            Destination::write_new(file, &text).map(|()| vec![format!("wrote {}", file.display())]).map_err(one)?
-        }
+        Some(file) => Destination::write_new(file, &text).map(|()| vec![format!("wrote {}", file.display())])?,
         None => vec![text.trim_end().to_owned()],
     };
     let lead = if is_shrunk { "it still fails" } else { "this instance does not go the same way alone" };
@@ -183,7 +165,7 @@ fn write_log(store: &mut Store, run: &Run, out: Option<&Path>, xes: bool, output
         let is_unread = std::cell::Cell::new(false);
         let failed = |error: io::Error| {
             is_unread.set(error.kind() == io::ErrorKind::BrokenPipe);
-            unwritable(place, &error)
+            Diagnostic::unwritable(place, &error)
         };
         return match export(store, run, format, &mut stdout(), &failed) {
             Err(error) if !is_unread.get() => Err(error),
@@ -192,12 +174,8 @@ fn write_log(store: &mut Store, run: &Run, out: Option<&Path>, xes: bool, output
     };
     // Only an earlier log may be replaced.
     let mut destination = Destination::open(file, ends_in("csv") || ends_in("xes"))?;
-    let cases = export(store, run, format, &mut destination.writer, &|error| unwritable(file, &error))?;
+    let cases = export(store, run, format, &mut destination.writer, &|error| Diagnostic::unwritable(file, &error))?;
     destination.close()?;
     let lines = vec![format!("wrote {cases} cases to {}", file.display())];
     Ok(Said { json: json!({"run": run.id.as_str(), "file": file, "cases": cases}), lines, status: 0 })
-}
-
-fn one(error: Diagnostic) -> Errors {
-    vec![error]
 }

@@ -1,15 +1,14 @@
-//! What `explore` and `mutate` share: their options, their line of progress, and their HTML report.
+//! What `explore` and `mutate` share: their options and their HTML report.
 
 use runthrough::{Diagnostic, Finding, HtmlReport, ModelSet, Reporter, Summary};
 use runthrough_core::Period;
 use runthrough_explore::Scenario;
 use serde_json::Value as Json;
 use std::fs::File;
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io::{self, BufWriter};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::Mutex;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -26,7 +25,7 @@ pub struct Options {
 
 impl Options {
     pub fn html(&self) -> Result<Option<File>, Diagnostic> {
-        self.html.as_deref().map(crate::test::create).transpose()
+        self.html.as_deref().map(crate::destination::report_file).transpose()
     }
 }
 
@@ -54,31 +53,4 @@ pub fn write_html<'s>(
 
 pub fn steps_json(scenario: &Scenario) -> Json {
     scenario.steps.iter().map(|(step, _)| Json::from(&runthrough_core::Value::map(step.clone()))).collect()
-}
-
-/// A line on standard error, where that is a terminal and the job takes a while. It leaves nothing behind.
-pub struct StatusLine(Option<Mutex<(Instant, usize)>>);
-
-impl StatusLine {
-    pub fn new() -> StatusLine {
-        StatusLine(io::stderr().is_terminal().then(|| Mutex::new((Instant::now() + Duration::from_millis(300), 0))))
-    }
-
-    pub fn show(&self, text: impl FnOnce() -> String) {
-        let line = self.0.as_ref().and_then(|line| line.try_lock().ok());
-        if let Some(mut line) = line.filter(|line| Instant::now() >= line.0) {
-            let text: String = text().chars().filter(|it| !it.is_control()).take(70).collect();
-            *line = (Instant::now() + Duration::from_millis(100), line.1.max(text.len()));
-            // A line that cannot be drawn is no reason to stop.
-            _ = write!(io::stderr(), "\r{text:0$}", line.1);
-        }
-    }
-}
-
-impl Drop for StatusLine {
-    fn drop(&mut self) {
-        if let Some((_, width @ 1..)) = self.0.take().and_then(|line| line.into_inner().ok()) {
-            _ = write!(io::stderr(), "\r{:width$}\r", "");
-        }
-    }
 }

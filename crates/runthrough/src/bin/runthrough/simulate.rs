@@ -123,7 +123,7 @@ pub fn run(arguments: &Arguments, output: Output) -> io::Result<u8> {
 }
 
 fn simulate(arguments: &Arguments) -> Result<Simulated, Vec<Diagnostic>> {
-    let project = Project::open(std::slice::from_ref(&arguments.file)).map_err(|error| vec![error])?;
+    let project = Project::open(std::slice::from_ref(&arguments.file))?;
     let store = crate::runs::location(arguments.store.as_deref())?;
     let Live { engine, speed, connections, deployed, keep, log } = &arguments.live;
     let options = SimulationOptions {

@@ -1,13 +1,13 @@
 //! `runthrough test`.
 
+use crate::destination::report_file;
 use crate::output::{Format, Output, stdout};
 use runthrough::{
-    Diagnostic, HtmlReport, JsonReport, JunitReport, Project, Reports, Selection, Shard, TerminalReport, TestOptions,
+    HtmlReport, JsonReport, JunitReport, Project, Reports, Selection, Shard, TerminalReport, TestOptions,
 };
-use std::fs::{self, File};
 use std::io::{self, BufWriter};
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -59,7 +59,7 @@ pub fn run(arguments: &Arguments, output: Output) -> io::Result<u8> {
 
 /// Runs the suites, and adds the files that they read to `sources`.
 pub fn once(arguments: &Arguments, output: Output, sources: &mut Vec<PathBuf>) -> io::Result<u8> {
-    let file = |path: &Option<PathBuf>| path.as_deref().map(create).transpose();
+    let file = |path: &Option<PathBuf>| path.as_deref().map(report_file).transpose();
     let files = |project| Ok((project, file(&arguments.junit)?, file(&arguments.html)?));
     let (project, junit, html) = match Project::open(&arguments.paths).and_then(files) {
         Ok(opened) => opened,
@@ -95,17 +95,4 @@ pub fn once(arguments: &Arguments, output: Output, sources: &mut Vec<PathBuf>) -
     let mut summary = project.test(&options, &mut reports)?;
     sources.append(&mut summary.sources);
     Ok(summary.exit_code())
-}
-
-/// Opens a report's file before the run, so that an old report cannot outlive a run that breaks off.
-pub fn create(path: &Path) -> Result<File, Diagnostic> {
-    // `--junit a.test.yaml`, with the report's name forgotten, must not cost the user a suite.
-    if runthrough_project::is_suite_or_model(path) {
-        return Err(Diagnostic::error(path, "the report would overwrite a suite or model")
-            .remedy("name a file such as `junit.xml` or `report.html`"));
-    }
-    path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create(path)).map_err(|error| {
-        Diagnostic::error(path, format!("cannot write the report: {error}"))
-            .remedy("choose a file in a folder that you can write to")
-    })
 }

@@ -15,7 +15,6 @@ use runthrough_scenario::Place;
 use runthrough_source::Diagnostic;
 use runthrough_store::{Finish, Stored};
 use rustc_hash::FxHashMap;
-use std::time::SystemTime;
 
 pub(super) struct Desk<'s> {
     stage: &'s Stage<'s>,
@@ -116,8 +115,7 @@ impl<'s> Desk<'s> {
 
     /// The time as the engine has it.
     fn clock(&self) -> Time {
-        let real = || Time(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as i64);
-        self.engine.clock().map_or_else(real, |clock| clock.now())
+        self.engine.clock().map_or_else(Time::real, |clock| clock.now())
     }
 
     fn broken(&self, fault: Fault, step: Option<&Place>, now: i64) -> Diagnostic {

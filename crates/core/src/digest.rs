@@ -10,7 +10,12 @@ impl Digest {
     pub fn of(value: impl Hash) -> u128 {
         let mut digest = Digest::default();
         value.hash(&mut digest);
-        xxhash_rust::xxh3::xxh3_128(&digest.0)
+        digest.wide()
+    }
+
+    /// The hash of all that has been written.
+    pub fn wide(&self) -> u128 {
+        xxhash_rust::xxh3::xxh3_128(&self.0)
     }
 
     /// The same for any order of the hashes.
