@@ -2,9 +2,10 @@
 
 use crate::conversation::Conversation;
 use crate::message::Signature;
-use crate::model::{Choreography, ParticipantIx, VariableIx};
+use crate::model::VariableIx;
+use crate::observer::Observer;
 use crate::platform::Choreographies;
-use crate::xpath::{Datum, Expression, Gap, Knowledge, Names, Status as Performed};
+use crate::xpath::{Expression, Gap};
 use runthrough_core::{
     Answer, Clock, Command, Delivery, Detail, Digest, Direction, EVALUATE_STATE, Engine, Entry, Event, Exchange, Fault,
     FaultKind, Fork, InstanceId, InstanceView, ModelId, NodeId, Offer, OfferKind, Outcome, Refusal, ScopeId, Setup,
@@ -233,53 +234,5 @@ impl Clock for Monitors<'_> {
 
     fn next_due(&self) -> Option<Time> {
         self.conversations.iter().filter_map(|conversation| conversation.next_due()).min()
-    }
-}
-
-/// A scenario's own expressions see the root's variables, whoever holds them.
-struct Observer<'a> {
-    conversation: &'a Conversation<'a>,
-    now: Time,
-}
-
-impl Names for Choreography {
-    fn variable(&self, name: &str) -> Option<VariableIx> {
-        self.variables.iter().position(|variable| variable.block == self.root && variable.name == name)
-    }
-
-    fn role(&self, _: &str) -> Option<Vec<ParticipantIx>> {
-        Some(Vec::new())
-    }
-
-    fn is_choreography(&self, _: &str) -> bool {
-        false
-    }
-}
-
-impl Knowledge for Observer<'_> {
-    fn plays(&self, _: &[ParticipantIx]) -> bool {
-        true
-    }
-
-    fn variable(&self, variable: VariableIx) -> Result<&Datum, Gap> {
-        self.conversation.variables.get(&variable).ok_or(Gap::Unset)
-    }
-
-    fn now(&self) -> Time {
-        self.now
-    }
-
-    fn since(&self) -> Time {
-        self.now
-    }
-
-    fn wake_at(&self, _: Time) {}
-
-    fn exception(&self) -> Option<&str> {
-        None
-    }
-
-    fn status(&self, _: &str, _: Option<&str>) -> Option<Performed> {
-        None
     }
 }

@@ -9,6 +9,7 @@ mod engine;
 mod message;
 mod model;
 mod monitor;
+mod observer;
 mod platform;
 mod projection;
 mod read;

@@ -9,6 +9,7 @@ mod compare;
 mod content;
 mod endpoint;
 mod implementation;
+mod player;
 mod process;
 mod settings;
 mod wire;

@@ -4,6 +4,7 @@
 
 mod edit;
 mod files;
+mod lines;
 mod requests;
 mod running;
 mod server;

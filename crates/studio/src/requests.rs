@@ -2,8 +2,8 @@
 
 use crate::edit::{self, Edit};
 use crate::files::Workspace;
+use crate::lines::Lines;
 use crate::running::Job;
-use crate::server::Lines;
 use crate::survey;
 use runthrough_html::{Feed, model_id};
 use runthrough_report::diagnostic_json;

@@ -1,8 +1,8 @@
 //! Running all suites, one, or one scenario of a draft.
 
 use crate::files::Workspace;
+use crate::lines::Lines;
 use crate::requests::Trouble;
-use crate::server::Lines;
 use runthrough_core::Catalog;
 use runthrough_html::{Feed, detail};
 use runthrough_project::{LiveOptions, TestOptions, tidy};

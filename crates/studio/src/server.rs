@@ -1,12 +1,12 @@
 //! Listening, and deciding who may ask.
 
 use crate::files::Workspace;
+use crate::lines::Lines;
 use crate::requests::Request as Question;
 use runthrough_core::limits::Limit;
-use runthrough_html::{Asset, Sink, assets};
+use runthrough_html::{Asset, assets};
 use runthrough_project::parallel::STACK_BYTES;
-use serde_json::Value as Json;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::PathBuf;
 use tiny_http::{Header, Method, Request, Response, Server};
@@ -20,7 +20,7 @@ const ASSETS: &[Asset] = assets!("studio":
 );
 
 /// The address holds the token, so it must reach no cache and no other site; nor may another site frame the page.
-const HEADERS: [(&str, &str); 4] = [
+pub const HEADERS: [(&str, &str); 4] = [
     ("Cache-Control", "no-store"),
     ("Referrer-Policy", "same-origin"),
     ("X-Content-Type-Options", "nosniff"),
@@ -121,37 +121,4 @@ fn respond(request: Request, status: u16, media_type: &str, body: String) -> io:
         response.add_header(Header::from_bytes(name, value).expect("these headers are ASCII"));
     }
     request.respond(response)
-}
-
-/// An answer that is a line of JSON for each message. Each is sent at once, which the library's own chunks are not.
-pub struct Lines(std::sync::Mutex<Box<dyn Write + Send>>);
-
-impl Lines {
-    fn begin(mut out: Box<dyn Write + Send>) -> io::Result<Lines> {
-        write!(out, "HTTP/1.1 200 OK\r\nContent-Type: application/x-ndjson\r\nTransfer-Encoding: chunked\r\n")?;
-        HEADERS.iter().try_for_each(|(name, value)| write!(out, "{name}: {value}\r\n"))?;
-        write!(out, "\r\n")?;
-        Ok(Lines(out.into()))
-    }
-
-    /// An empty chunk ends the answer.
-    fn write(&self, chunk: &[u8]) -> io::Result<()> {
-        let mut out = self.0.lock().map_err(|_| io::ErrorKind::BrokenPipe)?;
-        out.write_all(&[format!("{:x}\r\n", chunk.len()).as_bytes(), chunk, b"\r\n"].concat())?;
-        out.flush()
-    }
-
-    pub fn tell(&self, message: &Json) -> io::Result<()> {
-        self.write(format!("{message}\n").as_bytes())
-    }
-}
-
-impl Sink for &Lines {
-    fn send(&mut self, message: Json) -> io::Result<()> {
-        self.tell(&message)
-    }
-
-    fn close(&mut self) -> io::Result<()> {
-        Ok(())
-    }
 }

@@ -1,8 +1,8 @@
 //! What the project holds.
 
 use crate::files::Workspace;
+use crate::lines::Lines;
 use crate::requests::Trouble;
-use crate::server::Lines;
 use runthrough_core::{Catalog, ModelKind, Name, Outline};
 use runthrough_html::Feed;
 use runthrough_project::{CONFIG_FILE, Participant, tidy};

@@ -1,6 +1,7 @@
 //! `.scn` files, in pi4soa's format and in Savara's. Each is one scenario of sends and receives.
 
 mod content;
+mod document;
 mod location;
 mod pi4soa;
 mod savara;
@@ -11,14 +12,14 @@ pub use location::{Fetch, is_url};
 use crate::{
     Action, Conversation, MessageStep, ModelSearch, Place, Rejection, Scenario, Script, Step, Suite, suggestion,
 };
+use document::{Content, Dialect, Document, Event, any_attribute};
 use runthrough_core::limits::Limit;
-use runthrough_core::{Exchange, Given, Name, Period, Value, format_name};
+use runthrough_core::{Given, Name, Period, Value, format_name};
 use runthrough_source::xml::{self, Node};
-use runthrough_source::{Diagnostic, SourceFile, check_spelling, xmi};
-use rustc_hash::{FxHashMap, FxHashSet};
+use runthrough_source::{Diagnostic, SourceFile, xmi};
+use rustc_hash::FxHashMap;
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 /// Scenarios that import each other twice over can stand for billions of events.
 static EVENTS: Limit = Limit::new("RUNTHROUGH_MAX_SCENARIO_EVENTS", 500_000);
@@ -62,126 +63,6 @@ pub fn read(path: &Path, fetch: Fetch<'_>) -> Result<Suite, Vec<Diagnostic>> {
         Ok(suite) if reader.errors.is_empty() => Ok(suite),
         result => Err(crate::distinct(reader.errors.into_iter().chain(result.err()).collect())),
     }
-}
-
-/// One element of either format, in the words of both.
-enum Event<'a> {
-    Message {
-        event: Box<Exchange>,
-        participant: Place,
-        content: Content<'a>,
-    },
-    Group {
-        name: Option<&'a str>,
-        children: Vec<Node<'a, 'a>>,
-    },
-    Import {
-        location: &'a str,
-        group: Option<&'a str>,
-    },
-    Elapsed(&'a str),
-    /// A remark on the state, which checks nothing.
-    Remark(&'static str),
-}
-
-enum Content<'a> {
-    None,
-    Inline(&'a str),
-    /// With the element that names it.
-    At(&'a str, Node<'a, 'a>),
-}
-
-trait Dialect<'a> {
-    /// The children of the root or of a group that are events.
-    fn events(&self, parent: Node<'a, 'a>) -> Read<Vec<Node<'a, 'a>>>;
-    fn event(&self, node: Node<'a, 'a>) -> Read<Event<'a>>;
-}
-
-/// One file that is being read.
-struct Document<'a> {
-    file: &'a SourceFile,
-    path: Arc<Path>,
-    /// The last offset that was asked for, with its line and column.
-    cursor: Cell<(usize, u32, u32)>,
-}
-
-impl<'a> Document<'a> {
-    /// Counts on from the last place, since a generated file may be one long line.
-    fn place(&self, node: Node<'_, '_>) -> Place {
-        let (offset, (last, line, column)) = (node.range().start, self.cursor.get());
-        let (line, column) = match last <= offset && self.file.line(offset) == line {
-            true => (line, column + self.file.text[last..offset].chars().count() as u32),
-            false => self.file.position(offset),
-        };
-        self.cursor.set((offset, line, column));
-        Place { file: self.path.clone(), line, column }
-    }
-
-    fn dialect(&'a self, root: Node<'a, 'a>) -> Read<Box<dyn Dialect<'a> + 'a>> {
-        check_spelling(self.file, root, WORDS)?;
-        let mut ids = FxHashSet::default();
-        let events = root.descendants().filter(|node| xmi::kind(*node).is_some());
-        if let Some((node, id)) =
-            events.filter_map(|it| Some((it, xmi::attribute(it, "id")?))).find(|(_, id)| !ids.insert(*id))
-        {
-            return Err(self.place(node).error(format!("another event has the id `{id}`")).remedy("give each its own"));
-        }
-        match root.tag_name().name() {
-            "Scenario" => Ok(Box::new(pi4soa::Pi4soa::new(self, root)?)),
-            "scenario" => Ok(Box::new(savara::Savara::new(self, root)?)),
-            other => Err(self
-                .place(root)
-                .error(format!("`{other}` is not the root of a scenario"))
-                .remedy("expected pi4soa's `Scenario` or Savara's `scenario`")),
-        }
-    }
-
-    /// Nothing is passed over: a child is an event, or one of `others`.
-    fn events(
-        &self,
-        parent: Node<'a, 'a>,
-        is_event: impl Fn(Node<'a, 'a>) -> bool,
-        others: &[&str],
-    ) -> Read<Vec<Node<'a, 'a>>> {
-        let (events, rest): (Vec<_>, Vec<_>) = xml::elements(parent).partition(|child| is_event(*child));
-        rest.iter().try_for_each(|other| self.holds_no_events(*other))?;
-        match rest.into_iter().find(|child| !others.contains(&child.tag_name().name())) {
-            Some(stray) => Err(self
-                .place(stray)
-                .error(format!("a scenario has no element `{}` here", stray.tag_name().name()))
-                .remedy(format!("beside events, it may hold {}", others.join(", ")))),
-            None => Ok(events),
-        }
-    }
-
-    fn holds_no_events(&self, node: Node<'a, 'a>) -> Read<()> {
-        let is_event = |inner: &Node| matches!(inner.tag_name().name(), "event" | "events" | "scenarioObjects");
-        node.descendants().skip(1).find(is_event).map_or(Ok(()), |inner| {
-            Err(self.place(inner).error("only a group can hold events").remedy("move this one out, or into a group"))
-        })
-    }
-
-    fn unknown_kind(&self, node: Node<'_, '_>, kinds: &[&str]) -> Diagnostic {
-        match xmi::kind(node) {
-            Some(kind) => {
-                let remedy = suggestion(kind, kinds.iter().copied(), "kinds");
-                self.place(node).error(format!("`{kind}` is not a kind of event")).remedy(remedy)
-            }
-            None => self
-                .place(node)
-                .error("this event has no xsi:type")
-                .remedy(format!("give it one of {}", kinds.join(", "))),
-        }
-    }
-
-    /// The first of these spellings that the element has.
-    fn required(&self, node: Node<'a, 'a>, names: &[&str]) -> Read<&'a str> {
-        any_attribute(node, names).map_or_else(|| xmi::required(self.file, node, names[0]), Ok)
-    }
-}
-
-fn any_attribute<'a>(node: Node<'a, 'a>, names: &[&str]) -> Option<&'a str> {
-    names.iter().find_map(|name| xmi::attribute(node, name))
 }
 
 /// The one spelling of a location, by which an import cycle shows.

@@ -16,6 +16,7 @@ mod runs;
 mod search;
 mod simulate;
 mod studio;
+mod sweep;
 mod test;
 mod watch;
 
@@ -48,7 +49,7 @@ enum Command {
     /// Change copies of the models in small ways, and list the changes that no scenario notices
     Mutate(mutate::Arguments),
     /// List and remove the temporary deployments that killed runs have left on a live engine
-    Sweep(live::Sweep),
+    Sweep(sweep::Arguments),
     /// Write and run scenarios on the diagram, in a browser
     Studio(studio::Arguments),
     /// Generate traffic, run it, record all that happens, and validate the record
@@ -79,7 +80,7 @@ fn main() -> ExitCode {
         Command::Explore(arguments) => explore::run(&arguments, output),
         Command::Mutate(arguments) => mutate::run(&arguments, output),
         Command::Init(arguments) => init::run(&arguments, output),
-        Command::Sweep(arguments) => live::sweep(&arguments, output),
+        Command::Sweep(arguments) => sweep::run(&arguments, output),
         Command::Studio(arguments) => studio::run(&arguments, output),
         Command::Simulate(arguments) => simulate::run(&arguments, output),
         Command::Runs(arguments) => runs::run(&arguments, output),

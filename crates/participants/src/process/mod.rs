@@ -1,11 +1,14 @@
 //! A participant played by a BPMN process. Each session is an instance, and a message's fields are its variables.
 
+mod names;
+
 use crate::content::plain;
 use crate::implementation::{Accepted, Implementation, Origin, Sent, Session, deviation};
+use names::{catches, likeness, names_of};
 use runthrough_choreography::Signature;
 use runthrough_core::{
     Answer, Catalog, CodeKind, Command, Delivery, Detail, Engine, Entry, Event, Fault, FaultKind, InstanceId, Mocks,
-    ModelId, ModelKind, Name, Node, NodeId, NodeKind, OfferKind, Outcome, Platform, Reply, Setup, Time, Trigger, Users,
+    ModelId, ModelKind, Name, NodeId, NodeKind, OfferKind, Outcome, Platform, Reply, Setup, Time, Trigger, Users,
     Value, Vars, Verb, What, format_name, local_part,
 };
 use std::collections::{HashMap, VecDeque};
@@ -32,33 +35,6 @@ pub struct Process<'a> {
     /// Of called instances too.
     sessions: HashMap<InstanceId, Session>,
     outbox: VecDeque<Sent>,
-}
-
-/// Names are compared without case, spaces or punctuation, so that the label `Check credit` is `checkCredit`.
-fn squeezed(name: &str) -> String {
-    local_part(name).chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
-
-/// The names that a process may know a message by, the most telling first. A fault's operation would mean its plain response.
-fn names_of(signature: &Signature) -> impl Iterator<Item = &Name> {
-    let operation = Some(&signature.operation).filter(|_| signature.fault.is_none());
-    signature.fault.iter().chain(&signature.message_type).chain(operation).chain(&signature.aliases)
-}
-
-/// How well the node's message name, id or label names the message; lower is better.
-fn likeness(node: &Node, signature: &Signature) -> Option<(usize, usize)> {
-    let message = match &node.trigger {
-        Some(Trigger::Message(name)) => name.as_ref(),
-        _ => None,
-    };
-    let mut own = message.into_iter().chain([&node.id]).chain(&node.label).map(|name| squeezed(name)).enumerate();
-    own.find_map(|(rank, own)| Some((rank, names_of(signature).position(|name| squeezed(name) == own)?)))
-}
-
-fn catches(node: &Node) -> bool {
-    use NodeKind::{BoundaryEvent, CatchEvent, ReceiveTask, StartEvent};
-    node.kind == ReceiveTask
-        || matches!((node.kind, &node.trigger), (StartEvent | CatchEvent | BoundaryEvent, Some(Trigger::Message(_))))
 }
 
 impl<'a> Process<'a> {

@@ -1,109 +1,12 @@
-//! Shapes and edges at their places, whatever notation they come from, and how each is drawn.
+//! Drawing a shape, with its symbols and its label.
 
-use crate::geometry::{Point, Rect, point};
+use super::{Edge, Form, LABEL_WIDTH, Shape, outside};
+use crate::geometry::{Rect, point};
 use crate::svg::Canvas;
 use crate::symbols;
 use crate::text::{self, LINE};
 
-/// How wide a label may grow where the model does not say.
-pub const LABEL_WIDTH: f64 = 96.0;
 const HEADER: f64 = 30.0;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub enum Form {
-    #[default]
-    Rounded,
-    Square,
-    Circle,
-    Diamond,
-    Stadium,
-    Octagon,
-    Folder,
-    Document,
-    Cylinder,
-    Bracket,
-    Envelope,
-    /// A pool or lane, with its name along the left side or the top.
-    Lane {
-        is_horizontal: bool,
-    },
-}
-
-#[derive(Debug, Clone, Default)]
-pub struct Shape {
-    pub id: String,
-    pub label: String,
-    pub form: Form,
-    /// For the style sheet: `thick`, `dashed`, `solid` (a filled symbol) and so on.
-    pub classes: Vec<&'static str>,
-    pub is_double: bool,
-    /// Other shapes lie on it.
-    pub is_container: bool,
-    pub symbol: Option<&'static str>,
-    /// Along the lower border.
-    pub markers: Vec<&'static str>,
-    pub area: Rect,
-    pub label_area: Option<Rect>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub enum Tip {
-    #[default]
-    None,
-    Arrow,
-    OpenArrow,
-    HollowArrow,
-    Ring,
-    Slash,
-    Diamond,
-}
-
-#[derive(Debug, Clone, Default)]
-pub struct Edge {
-    pub id: String,
-    pub label: String,
-    pub class: &'static str,
-    pub tail: Tip,
-    pub head: Tip,
-    pub points: Vec<Point>,
-    /// After the first, the points come in threes: two that steer a curve, then its end.
-    pub is_curved: bool,
-    pub label_area: Option<Rect>,
-}
-
-#[derive(Debug, Clone, Default)]
-pub struct Scene {
-    pub shapes: Vec<Shape>,
-    pub edges: Vec<Edge>,
-}
-
-impl Scene {
-    pub fn ids(&self) -> impl Iterator<Item = &str> {
-        self.shapes.iter().map(|shape| shape.id.as_str()).chain(self.edges.iter().map(|edge| edge.id.as_str()))
-    }
-
-    /// Takes in another scene, moved by this much.
-    pub fn add(&mut self, mut other: Scene, by: Point) {
-        let shapes = other.shapes.iter_mut().flat_map(|it| [&mut it.area].into_iter().chain(&mut it.label_area));
-        for area in shapes.chain(other.edges.iter_mut().flat_map(|edge| &mut edge.label_area)) {
-            (area.x, area.y) = (area.x + by.x, area.y + by.y);
-        }
-        other.edges.iter_mut().flat_map(|edge| &mut edge.points).for_each(|it| *it = point(it.x + by.x, it.y + by.y));
-        self.shapes.append(&mut other.shapes);
-        self.edges.append(&mut other.edges);
-    }
-
-    pub fn render(&self) -> String {
-        let mut canvas = Canvas::default();
-        // What is smaller lies on top: a lane on its pool, a boundary event on its task.
-        let mut shapes: Vec<_> = self.shapes.iter().collect();
-        shapes.sort_by(|a, b| (b.area.width * b.area.height).total_cmp(&(a.area.width * a.area.height)));
-        shapes.iter().filter(|shape| shape.is_container).for_each(|shape| shape.draw(&mut canvas, &self.edges));
-        self.edges.iter().for_each(|edge| edge.draw(&mut canvas));
-        shapes.iter().filter(|shape| !shape.is_container).for_each(|shape| shape.draw(&mut canvas, &self.edges));
-        canvas.finish()
-    }
-}
 
 impl Shape {
     pub fn new(form: Form, classes: &[&'static str]) -> Shape {
@@ -114,7 +17,7 @@ impl Shape {
         matches!(self.form, Form::Circle | Form::Diamond | Form::Document | Form::Cylinder | Form::Envelope)
     }
 
-    fn draw(&self, canvas: &mut Canvas, edges: &[Edge]) {
+    pub(super) fn draw(&self, canvas: &mut Canvas, edges: &[Edge]) {
         let class = format!("shape {}{}", self.classes.join(" "), if self.is_container { " container" } else { "" });
         let tooltip = if self.label.is_empty() { self.id.clone() } else { format!("{} ({})", self.label, self.id) };
         canvas.open(class.trim_end(), &self.id, self.area, &tooltip);
@@ -224,74 +127,6 @@ impl Shape {
                 let shift = if self.symbol.is_some() { (21.0 - spare).min(spare - 2.0).max(0.0) } else { 0.0 };
                 canvas.text_in(label, Rect { y: area.y + shift, ..area }, "");
             }
-        }
-    }
-}
-
-/// A label that stands by itself. Editors measure with their own fonts, so its width is only a hint.
-fn outside(canvas: &mut Canvas, label: &str, area: Rect) {
-    let lines = text::clipped(text::wrap(label, (area.width * 1.1 + 6.0).max(72.0)), 8);
-    canvas.lines(&lines, point(area.centre().x, area.y), "outside");
-}
-
-impl Edge {
-    fn draw(&self, canvas: &mut Canvas) {
-        let mut points = self.points.clone();
-        if !self.is_curved {
-            points.dedup();
-        }
-        let ([first, second, ..], [.., before, last]) = (&points[..], &points[..]) else { return };
-        let middle = self.middle();
-        canvas.open(format!("edge {}", self.class).trim_end(), &self.id, Rect::around(middle, 0.0, 0.0), &self.id);
-        points.iter().for_each(|point| canvas.cover(Rect::around(*point, 0.0, 0.0)));
-        let at = |point: Point| format!("{:.1} {:.1}", point.x, point.y);
-        let mut data = format!("M{}", at(*first));
-        if self.is_curved {
-            data.extend(points[1..].chunks_exact(3).map(|it| format!("C{} {} {}", at(it[0]), at(it[1]), at(it[2]))));
-        } else {
-            for bend in points.windows(3) {
-                let radius = (bend[1].distance(bend[0]).min(bend[1].distance(bend[2])) / 2.0).min(6.0);
-                let [from, to] = [bend[0], bend[2]].map(|other| at(bend[1].towards(other, radius)));
-                data += &format!("L{from}Q{} {to}", at(bend[1]));
-            }
-            data += &format!("L{}", at(*last));
-        }
-        canvas.path("line", &data);
-        self.tail.draw(canvas, *first, *second);
-        self.head.draw(canvas, *last, *before);
-        let lines = text::wrap(&self.label, LABEL_WIDTH);
-        let height = lines.len() as f64 * LINE;
-        let beside = match points.windows(2).any(|it| it[0].x == middle.x && it[1].x == middle.x) {
-            true => point(middle.x + text::widest(&lines) / 2.0 + 6.0, middle.y - height / 2.0),
-            false => point(middle.x, middle.y - height - 3.0),
-        };
-        outside(canvas, &self.label, self.label_area.unwrap_or(Rect::around(beside, LABEL_WIDTH - 8.0, 0.0)));
-        canvas.close();
-    }
-
-    /// Half way along its longest stretch.
-    fn middle(&self) -> Point {
-        let stops: Vec<_> = self.points.iter().step_by(if self.is_curved { 3 } else { 1 }).collect();
-        let stretches = stops.windows(2).map(|it| (it[0].distance(*it[1]), it));
-        let longest = stretches.max_by(|one, other| one.0.total_cmp(&other.0));
-        longest.map_or(*stops[0], |(length, ends)| ends[0].towards(*ends[1], length / 2.0))
-    }
-}
-
-impl Tip {
-    fn draw(self, canvas: &mut Canvas, end: Point, inward: Point) {
-        let unit = end.towards(inward, 1.0);
-        let (dx, dy) = (unit.x - end.x, unit.y - end.y);
-        let at = |along: f64, across: f64| (end.x + dx * along - dy * across, end.y + dy * along + dx * across);
-        let arrow = [at(9.0, 4.0), at(0.0, 0.0), at(9.0, -4.0)];
-        match self {
-            Tip::None => {}
-            Tip::Arrow => canvas.polygon("tip", &arrow),
-            Tip::HollowArrow => canvas.polygon("tip hollow", &arrow),
-            Tip::OpenArrow => canvas.polygon("tip", &[arrow[0], arrow[1], arrow[2], arrow[1]]),
-            Tip::Ring => canvas.rect("tip hollow", Rect::around(end.towards(inward, 3.0), 7.0, 7.0), 3.5),
-            Tip::Slash => canvas.polygon("tip", &[at(6.0, 5.0), at(13.0, -5.0)]),
-            Tip::Diamond => canvas.polygon("tip hollow", &[at(0.0, 0.0), at(7.0, 4.5), at(14.0, 0.0), at(7.0, -4.5)]),
         }
     }
 }

@@ -1,11 +1,13 @@
 //! Running the suites on changed copies of their models, to find the changes that none notices.
 
+mod bench;
+
 use crate::find::read_suite;
 use crate::{ModelSet, Project, parallel};
-use runthrough_core::{Catalog, Dice, Name, What};
+use bench::Bench;
+use runthrough_core::{Dice, Name};
+use runthrough_explore::Scenario;
 use runthrough_explore::mutation::{Mutation, mutations};
-use runthrough_explore::{Explorer, Scenario, Settings, read_text};
-use runthrough_scenario::{Coverage, Names, Record, Runner, Suite, resolve};
 use runthrough_source::{Diagnostic, SourceFile};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::num::NonZeroUsize;
@@ -13,9 +15,6 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
-
-/// For each model, to find scenarios that would notice more; a tenth of the time limit, if that is longer.
-const SEARCH: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy)]
 pub struct MutateOptions<'o> {
@@ -67,22 +66,6 @@ impl Mutated {
         let tried = killed + self.count(|it| matches!(it, Fate::Survived { .. }));
         (killed * 1000).checked_div(tried).map(|score| score as f64 / 10.0)
     }
-}
-
-/// One run of a scenario, by the positions of its suite, itself and its example row.
-type RunId = (usize, usize, usize);
-
-/// A set of models with the suites that run on it.
-struct Bench<'b> {
-    set: &'b ModelSet,
-    /// Each as it was read, and as it is tied to the unchanged models.
-    suites: Vec<(&'b Suite, &'b Suite)>,
-    runs: Vec<RunId>,
-    entering: FxHashMap<Name, Vec<RunId>>,
-    /// The runs in which something is rolled back, and so leaves no trace.
-    opaque: Vec<RunId>,
-    /// The explorer's scenarios, shortest first: the text that comes before them, their suite, and themselves.
-    samples: OnceLock<(String, Option<Suite>, Vec<Scenario>)>,
 }
 
 impl Project {
@@ -167,101 +150,5 @@ impl Project {
         }
         let remedy = survived.iter().find_map(|(bench, mutant)| bench.remedy(mutant, options));
         Fate::Survived { is_reached, remedy: remedy.map(Box::new) }
-    }
-}
-
-/// Whether ids that are tied to one catalog mean the same in the other.
-fn is_alike(one: &Catalog, other: &Catalog) -> bool {
-    one.nodes().map(|(id, node)| (id, &node.id)).eq(other.nodes().map(|(id, node)| (id, &node.id)))
-}
-
-fn passes<'s>(set: &'s ModelSet, suite: &'s Suite, (scenario, run): (usize, usize), record: &mut Record<'s>) -> bool {
-    Runner { platform: set.platform(), users: &suite.users, patience: Duration::ZERO }.run(
-        &suite.scenarios[scenario],
-        run,
-        record,
-    )
-}
-
-impl Bench<'_> {
-    /// Notes what each run reaches; all must pass, or a failure would say nothing of a mutant.
-    fn run_unchanged(&mut self) -> Result<(), Diagnostic> {
-        for (position, (_, suite)) in self.suites.iter().enumerate() {
-            let mut record = Record::default();
-            for (index, scenario) in suite.scenarios.iter().enumerate() {
-                for run in (0..scenario.runs()).filter(|run| scenario.run(*run).0.skip.is_none()) {
-                    if !passes(self.set, suite, (index, run), &mut record) {
-                        let failure = &record.account.failures[0];
-                        let error = failure
-                            .place
-                            .error(format!("a scenario fails on the unchanged models: {}", failure.message));
-                        return Err(error.remedy("mend it, or skip it; `runthrough test` tells more"));
-                    }
-                    let id = (position, index, run);
-                    let mut is_opaque =
-                        scenario.run(run).0.steps.iter().any(|step| step.any(&|it| it.rejected.is_some()));
-                    for event in &record.trace.events {
-                        is_opaque |= matches!(event.what, What::Incident(..));
-                        if let What::Entered(node, _) | What::Matched(node) = event.what {
-                            let runs = self.entering.entry(self.set.catalog()[node].id.clone()).or_default();
-                            runs.extend((runs.last() != Some(&id)).then_some(id));
-                        }
-                    }
-                    self.runs.push(id);
-                    self.opaque.extend((is_opaque || !record.trace.undone.is_empty()).then_some(id));
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// `None` if the mutant gets through these runs.
-    fn downfall<'r>(&self, mutant: &ModelSet, runs: impl Iterator<Item = &'r RunId>) -> Option<Fate> {
-        let mut retied = Vec::new();
-        if !is_alike(self.set.catalog(), mutant.catalog()) {
-            for (read, _) in &self.suites {
-                let mut suite = Suite::clone(read);
-                // A suite that cannot run says nothing of what its scenarios would notice.
-                if !resolve(&mut suite, &Names::new(mutant.catalog(), &|_| true)).is_empty() {
-                    return Some(Fate::Invalid);
-                }
-                retied.push(suite);
-            }
-        }
-        let mut record = Record::default();
-        let suite = |position: usize| retied.get(position).unwrap_or(self.suites[position].1);
-        let &(position, scenario, run) =
-            runs.into_iter().find(|it| !passes(mutant, suite(it.0), (it.1, it.2), &mut record))?;
-        let scenario = &suite(position).scenarios[scenario];
-        Some(Fate::Killed(scenario.name.filled(scenario.run(run).1)))
-    }
-
-    fn remedy(&self, mutant: &ModelSet, options: &MutateOptions<'_>) -> Option<Scenario> {
-        let (head, suite, samples) = self.samples.get_or_init(|| self.find_samples(options));
-        let (suite, alike) = (suite.as_ref()?, is_alike(self.set.catalog(), mutant.catalog()));
-        let fails = |position: usize| match alike {
-            true => !passes(mutant, suite, (position, 0), &mut Record::default()),
-            false => read_text(&format!("{head}{}", samples[position].to_yaml()), mutant.catalog())
-                .is_ok_and(|suite| !passes(mutant, &suite, (0, 0), &mut Record::default())),
-        };
-        let is_sound = |position: usize| passes(self.set, suite, (position, 0), &mut Record::default());
-        (0..samples.len()).find(|position| fails(*position) && is_sound(*position)).map(|it| samples[it].clone())
-    }
-
-    fn find_samples(&self, options: &MutateOptions<'_>) -> (String, Option<Suite>, Vec<Scenario>) {
-        let (files, catalog) = (&self.set.files, self.set.catalog());
-        let explorer = Explorer::new(self.set.platform(), files.models.iter().chain(&files.scripts), &[]);
-        let (time, seed) = (SEARCH.max(options.time.unwrap_or_default() / 10), options.seed);
-        let settings = Settings { time, seed, seeks_defects: false, keeps_samples: true, ..Settings::default() };
-        let models: Vec<_> = catalog.iter().map(|(model, _)| model).collect();
-        let mut samples = explorer.explore(&models, &Coverage::default(), &settings).samples;
-        let head = explorer.suite_body([]);
-        samples.sort_by_key(|sample| sample.steps.len());
-        let mut suite = read_text(&explorer.suite_body(&samples), catalog);
-        if suite.is_err() {
-            samples.retain(|sample| read_text(&explorer.suite_body([sample]), catalog).is_ok());
-            suite = read_text(&explorer.suite_body(&samples), catalog);
-        }
-        (head, suite.ok(), samples)
     }
 }
