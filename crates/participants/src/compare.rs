@@ -8,8 +8,8 @@ use runthrough_source::xml::{self, Document, Node};
 pub fn difference(expected: &Value, actual: &Value) -> Option<String> {
     let ignored = match expected {
         Value::Null => return None,
-        Value::Xml(text) => ignored(text),
-        _ => Vec::new(),
+        Value::Xml(text) => Ignored::of(text),
+        _ => Ignored::default(),
     };
     if let (Value::Xml(expected), Value::Xml(actual)) = (expected, actual)
         && let (Ok(expected), Ok(actual)) = (Document::parse(expected), Document::parse(actual))
@@ -20,12 +20,25 @@ pub fn difference(expected: &Value, actual: &Value) -> Option<String> {
 }
 
 /// The names in comments such as `<!-- @IgnoreAttr(date) -->`, which Savara's message files have.
-fn ignored(text: &str) -> Vec<&str> {
-    let arguments = text.split("@Ignore").skip(1).filter_map(|rest| {
-        let rest = rest.strip_prefix("Attr(").or(rest.strip_prefix("Element("))?;
-        Some(rest.split_once(')')?.0)
-    });
-    arguments.flat_map(|names| names.split(',')).map(str::trim).collect()
+#[derive(Default)]
+struct Ignored<'t> {
+    attributes: Vec<&'t str>,
+    elements: Vec<&'t str>,
+}
+
+impl<'t> Ignored<'t> {
+    fn of(text: &'t str) -> Ignored<'t> {
+        let names = |opening: &str| {
+            let arguments = text.split(opening).skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
+            arguments.flat_map(|names| names.split(',')).map(str::trim).collect()
+        };
+        Ignored { attributes: names("@IgnoreAttr("), elements: names("@IgnoreElement(") }
+    }
+
+    /// Plain values do not tell attributes from elements.
+    fn has_field(&self, name: &str) -> bool {
+        self.attributes.contains(&name) || self.elements.contains(&name)
+    }
 }
 
 fn differs(path: &str, expected: Option<&str>, actual: Option<&str>) -> Option<String> {
@@ -37,16 +50,23 @@ fn differs(path: &str, expected: Option<&str>, actual: Option<&str>) -> Option<S
     })
 }
 
-fn between_elements<'a>(expected: Node<'a, 'a>, actual: Node<'a, 'a>, above: &str, ignored: &[&str]) -> Option<String> {
+fn between_elements<'a>(
+    expected: Node<'a, 'a>,
+    actual: Node<'a, 'a>,
+    above: &str,
+    ignored: &Ignored<'_>,
+) -> Option<String> {
     if expected.tag_name() != actual.tag_name() {
         return Some(format!("{above}/ holds {:?}, but the scenario has {:?}", actual.tag_name(), expected.tag_name()));
     }
     let path = format!("{above}/{}", expected.tag_name().name());
     let value = |element, name: &str| attributes(element).find(|(known, _)| *known == name).map(|(_, value)| value);
-    let mut names =
-        attributes(expected).chain(attributes(actual)).map(|(name, _)| name).filter(|name| !ignored.contains(name));
+    let mut names = attributes(expected)
+        .chain(attributes(actual))
+        .map(|(name, _)| name)
+        .filter(|name| !ignored.attributes.contains(name));
     let children = |element| {
-        xml::elements(element).filter(|child| !ignored.contains(&child.tag_name().name())).collect::<Vec<_>>()
+        xml::elements(element).filter(|child| !ignored.elements.contains(&child.tag_name().name())).collect::<Vec<_>>()
     };
     let (ours, theirs) = (children(expected), children(actual));
     let between_children = |index| match (ours.get(index), theirs.get(index)) {
@@ -59,10 +79,15 @@ fn between_elements<'a>(expected: Node<'a, 'a>, actual: Node<'a, 'a>, above: &st
         .or_else(|| (0..ours.len().max(theirs.len())).find_map(between_children))
 }
 
-fn between_values(expected: &Value, actual: &Value, path: &str, ignored: &[&str]) -> Option<String> {
+fn between_values(expected: &Value, actual: &Value, path: &str, ignored: &Ignored<'_>) -> Option<String> {
     match (expected, actual) {
+        // With no field to compare, it must at least be there, and be a map or an empty element.
+        (Value::Map(entries), _) if entries.is_empty() && !path.is_empty() => {
+            let fits = actual.as_map().is_some() || actual.as_str() == Some("");
+            differs(path, Some("{}"), text(actual).as_deref()).filter(|_| !fits)
+        }
         (Value::Map(entries), _) => {
-            entries.iter().filter(|(name, _)| !ignored.contains(&name.as_str())).find_map(|(name, item)| {
+            entries.iter().filter(|(name, _)| !ignored.has_field(name)).find_map(|(name, item)| {
                 let path = if path.is_empty() { name.to_string() } else { format!("{path}.{name}") };
                 between_values(
                     item,
@@ -88,9 +113,10 @@ fn between_values(expected: &Value, actual: &Value, path: &str, ignored: &[&str]
         // An empty element has nothing to compare.
         (Value::Text(text), _) if text.is_empty() && path.is_empty() => None,
         (Value::Double(_), _) | (_, Value::Double(_)) if expected.as_f64() == actual.as_f64() => None,
-        _ => {
-            let text = |value: &Value| (!value.is_null()).then(|| text_of(value));
-            differs(path, text(expected).as_deref(), text(actual).as_deref())
-        }
+        _ => differs(path, text(expected).as_deref(), text(actual).as_deref()),
     }
+}
+
+fn text(value: &Value) -> Option<String> {
+    (!value.is_null()).then(|| text_of(value))
 }

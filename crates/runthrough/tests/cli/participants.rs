@@ -144,6 +144,14 @@ fn a_service_that_skips_a_step_repeats_one_or_crashes_fails() {
 }
 
 #[test]
+fn an_empty_map_in_the_scenario_does_not_stand_for_any_field_or_none() {
+    for (field, message) in [("amount: {}", r#"amount is \"120\""#), ("terms: {}", "terms is missing")] {
+        let outcome = against(&json_shop(Flaw::None), "json", &DECLINED.replace("amount: 120", field));
+        assert_eq!(failed(outcome.exits(1).says(message)), [2]);
+    }
+}
+
+#[test]
 fn other_content_fails_its_event_alone() {
     let outcome = against(&json_shop(Flaw::Overcharges), "json", DECLINED);
     assert_eq!(failed(outcome.exits(1).says(r#"amount is \"150\", but the scenario has \"120\""#)), [2]);
@@ -197,6 +205,10 @@ fn xml_is_compared_by_meaning_and_its_root_names_the_message() {
     against(&shop("<Deposit xmlns='urn:hire' id='7'><sum>120</sum><tip/></Deposit>"), "xml", IN_XML)
         .exits(1)
         .says("/Deposit/tip is there, but not in the scenario");
+    // Ignoring the attribute `at` does not hide an element of that name.
+    against(&shop("<Deposit xmlns='urn:hire' id='7'><sum>120</sum><at/></Deposit>"), "xml", IN_XML)
+        .exits(1)
+        .says("/Deposit/at is there, but not in the scenario");
 }
 
 #[test]
