@@ -3,7 +3,7 @@
 use crate::find::{ends_in, tidy};
 use crate::platforms::notation_of;
 use crate::{ModelFiles, ModelSet, Project};
-use runthrough_core::{Code, ModelKind, Name};
+use runthrough_core::{Code, ModelKind, Name, NodeKind, Outline};
 use runthrough_scenario::{Action, Suite};
 use runthrough_source::{Diagnostic, yaml};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -23,6 +23,8 @@ struct Item {
     path: PathBuf,
     notation: usize,
     keys: Vec<(Name, ModelKind)>,
+    /// The keys of the processes and cases that it starts.
+    callees: Vec<Name>,
     /// The key of the event that it defines, if it is a file of Flowable's registry.
     event: Option<Name>,
 }
@@ -41,13 +43,14 @@ impl Project {
         for path in found.models.iter().map(|path| tidy(path)) {
             let set = self.load_alone(&path);
             let own = set.catalog().models.iter().filter(|outline| outline.file.starts_with(&path));
+            let callees = own.clone().flat_map(callees).collect();
             let keys: Vec<_> = own.map(|outline| (outline.key.clone(), outline.kind)).collect();
             match (set.errors().find(|error| error.file.starts_with(&path)), set.files.models.first()) {
                 (Some(error), _) => inventory.broken.push((error.clone(), keys.into_iter().map(|it| it.0).collect())),
                 (None, Some(file)) => {
                     let definition = ends_in(&path, &[".event"]).then(|| yaml::parse(file).ok()).flatten();
                     let event = definition.and_then(|definition| definition.get("key")?.text().cloned());
-                    inventory.usable.push(Item { path, notation: notation_of(file), keys, event });
+                    inventory.usable.push(Item { path, notation: notation_of(file), keys, callees, event });
                 }
                 (None, None) => {}
             }
@@ -136,6 +139,11 @@ impl Inventory {
         callees.chain(events).map(|item| item.path.clone()).collect::<Vec<_>>().into_iter()
     }
 
+    /// The files that call the process or case with this key.
+    pub fn callers(&self, key: &Name) -> impl Iterator<Item = &PathBuf> {
+        self.usable.iter().filter(move |item| item.callees.contains(key)).map(|item| &item.path)
+    }
+
     /// Whether a file defines this key, or one that cannot be read may.
     pub fn may_have(&self, key: &Name) -> bool {
         !self.broken.is_empty() || self.usable.iter().flat_map(|item| &item.keys).any(|(known, _)| known == key)
@@ -149,6 +157,11 @@ impl Inventory {
             ..error.clone()
         })
     }
+}
+
+fn callees(outline: &Outline) -> impl Iterator<Item = Name> {
+    let is_call = |code: &&Code| code.node.is_some_and(|node| outline.nodes[node as usize].kind == NodeKind::Call);
+    outline.code.iter().filter(is_call).filter_map(Code::callee).map(Name::new)
 }
 
 /// The keys that the suite's steps start or evaluate.

@@ -5,7 +5,7 @@ use crate::platforms::{Models, NOTATIONS, Surroundings, notation_of};
 use crate::{Project, archive, resources};
 use runthrough_core::{Catalog, Dialect, Platform};
 use runthrough_scenario::Suite;
-use runthrough_source::{Diagnostic, SourceFile, files_in};
+use runthrough_source::{Diagnostic, SourceFile, files_in, xml};
 use rustc_hash::FxHashSet;
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
@@ -135,7 +135,8 @@ impl Project {
     /// Loads one file, with no others than the decisions beside it that it imports.
     pub fn load_alone(&self, path: &Path) -> ModelSet {
         let mut files = ModelFiles::read(&[path.to_owned()]);
-        if ends_in(path, &[".dmn"]) && files.models.iter().any(|file| file.text.contains("import ")) {
+        let imports = |file| xml::parse(file).is_ok_and(|it| xml::child(it.root_element(), "import").is_some());
+        if ends_in(path, &[".dmn"]) && files.models.iter().any(imports) {
             let mut siblings = files_in(&path.with_file_name(""));
             siblings.retain(|sibling| ends_in(sibling, &[".dmn"]) && sibling != path);
 

@@ -7,10 +7,10 @@ use crate::find::tidy;
 use crate::inventory::Inventory;
 use crate::{ModelFiles, ModelSet, Project, TestOptions, parallel};
 use files::{is_suite_file, may_replace};
-use runthrough_core::{Catalog, ModelId, ModelKind};
+use runthrough_core::{Catalog, ModelId, ModelKind, Name};
 use runthrough_explore::{Defect, DefectKind, Exploration, Explorer, Property, Settings};
 use runthrough_scenario::{Coverage, Reporter, ScenarioResult, Suite, Totals};
-use runthrough_source::{Diagnostic, SourceFile};
+use runthrough_source::Diagnostic;
 use rustc_hash::FxHashSet;
 use std::cell::LazyCell;
 use std::io;
@@ -169,14 +169,9 @@ impl Project {
 
     /// An error that leaves a process is no defect of it if some other model of the project calls that process.
     fn drop_caught_errors(&self, explored: &mut Explored) {
-        let files = LazyCell::new(|| ModelFiles::read(&self.find_models().models).models);
+        let inventory = LazyCell::new(|| self.inventory());
         for set in &mut explored.sets {
-            let is_called = |key: &str| {
-                let calls = |file: &SourceFile| {
-                    ["calledElement", "processId"].iter().any(|it| file.text.contains(&format!("{it}=\"{key}\"")))
-                };
-                files.iter().any(|file| !set.paths.contains(&tidy(&file.path)) && calls(file))
-            };
+            let is_called = |key: &Name| inventory.callers(key).any(|file| !set.paths.contains(file));
             set.exploration.defects.retain(|defect| !(defect.escapes && is_called(&defect.key)));
         }
     }

@@ -117,6 +117,22 @@ fn an_error_that_nothing_catches_is_reported() {
 }
 
 #[test]
+fn an_error_may_leave_a_process_only_if_another_model_really_calls_it() {
+    let sandbox = process("start > s > end", &sub("s", "start2 > a > end2", &throw("end2", ERROR))).sandbox(CAMUNDA);
+    let caller = |call: &str| {
+        let elements = flow("start > c > end", call);
+        let process = format!("<process id='caller' isExecutable='true'>{elements}</process>");
+        format!(
+            "<definitions xmlns='http://www.omg.org/spec/BPMN/20100524/MODEL' targetNamespace='t'>{process}</definitions>"
+        )
+    };
+    sandbox.write("caller.bpmn", caller(r#"<userTask id='c'/><!-- calledElement="p" -->"#));
+    sandbox.run(&["explore", "p.bpmn"]).exits(1).says("uncaught-error");
+    sandbox.write("caller.bpmn", caller("<callActivity id='c' calledElement='p'/>"));
+    sandbox.run(&["explore", "p.bpmn"]).exits(0);
+}
+
+#[test]
 fn a_variable_that_nothing_can_have_set_is_reported() {
     let choice = "start2 > x > end2 ? ${ok}; x > end3 ? ${!ok}";
     let unmapped = process("start > call > end", "<callActivity id='call' calledElement='q'/>");
