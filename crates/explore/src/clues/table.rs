@@ -64,7 +64,12 @@ impl Clues {
         let mut inputs = Vec::new();
         for (column, input) in xml::children(table, "input").enumerate() {
             let Some(expression) = xml::child(input, "inputExpression") else { continue };
-            let code = text(expression);
+            let mut code = text(expression);
+            // Without an expression, Camunda 7's cells find the caller's variable that the column names.
+            if let Some(variable) = input.attributes().find(|it| it.name() == "inputVariable" && code.trim().is_empty())
+            {
+                code = variable.value().into();
+            }
             let found = scan(self, code.trim().trim_start_matches("${").trim_end_matches('}'), false);
             // An expression may give any of the values that it uses as they are, or else is computed from some.
             inputs.extend(found.bare.iter().map(|id| (column, expression, *id, true)));

@@ -226,6 +226,17 @@ fn the_examples_of_other_notations_are_covered() {
 }
 
 #[test]
+fn a_column_that_only_names_its_variable_is_covered() {
+    let table = "<definitions xmlns='https://www.omg.org/spec/DMN/20191111/MODEL/' id='all' name='all' namespace='test'
+        xmlns:camunda='http://camunda.org/schema/1.0/dmn'><decision id='route'><decisionTable>
+        <input camunda:inputVariable='event'><inputExpression typeRef='string'><text/></inputExpression></input>
+        <output name='desk' typeRef='string'/>
+        <rule><inputEntry><text>\"filed\"</text></inputEntry><outputEntry><text>\"intake\"</text></outputEntry></rule>
+        </decisionTable></decision></definitions>";
+    assert!(covering(&Sandbox::new().file("route.dmn", table), &["route.dmn"]).contains("event: filed"));
+}
+
+#[test]
 fn only_what_a_suite_misses_is_written_and_no_edited_file_is_replaced() {
     let sketch = process("start > a > x > end1 ? ${ok}; x > end2 ? ${!ok}", &gateway("exclusive", "x"));
     let sandbox = sketch.suite(CAMUNDA, "start: p\ncomplete: a, with: {ok: true}");
