@@ -15,6 +15,9 @@ fn what_could_not_fail_is_refused() {
         ("{complete: verdict, rejected: {status: 404}}", "can never be done"),
         ("{occur: approve, rejected: {status: 404}}", "can never be done"),
         ("{activate: approve, rejected: {status: 404}}", "can never be done"),
+        ("{expect: {task: {candidate_users: {$exists: true}}}}", "always has a list"),
+        ("{start: order, name: x}, {wait: 1h, on: x}", "share one clock"),
+        ("{start: order, name: x}, {expect: {called: [price]}, on: x}", "the calls of all instances"),
         ("{start: order, from: []}", "checks nothing"),
         ("{complete: approve, rejected: !Unknown property}", "is a YAML tag"),
         ("{expect: {vars: {iten: {$ne: ink}}}}", "did you mean `item`?"),
@@ -272,4 +275,15 @@ fn a_feature_s_user_keeps_the_groups_of_each_sentence() {
 fn a_server_cannot_take_the_embedded_engine_s_name() {
     let settings = "[engines.embedded]\nurl = { env = 'URL' }";
     shop().file("runthrough.toml", settings).run(&["check"]).exits(2).says("needs another name");
+}
+
+#[test]
+fn a_count_that_is_always_0_cannot_be_expected() {
+    for (model, steps) in [
+        ("hire/hire.bpmn", "{send: book, from: Rider}, {expect: {visited: {Rider: 0}}}"),
+        ("expenses/approver.dmn", "{decide: approver, with: {amount: 1}}, {expect: {cancelled: {small: 0}}}"),
+    ] {
+        let sandbox = Sandbox::new().file("a.test.yaml", format!("scenarios: [{{name: a, steps: [{steps}]}}]"));
+        sandbox.run(&["test", "--model", &example(model)]).exits(2).says("is never counted here");
+    }
 }

@@ -139,6 +139,10 @@ impl Reader {
     fn property(&mut self, entry: &Entry) -> Read<Test> {
         let value = match entry.key.as_str() {
             "due" => self.spelt_out(&entry.value, due)?,
+            "candidate_users" | "candidate_groups" if entry.value.get("$exists").is_some() => {
+                let error = self.error(&entry.value, "a task always has a list of candidates, though it may be empty");
+                return Err(error.remedy("write `[]` for none, or `{$ne: []}` for some"));
+            }
             "candidate_users" | "candidate_groups" => self.spelt_out(&entry.value, candidates)?,
             _ => return self.test(entry),
         };

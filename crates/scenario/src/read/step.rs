@@ -2,7 +2,7 @@
 
 use super::placeholder::{each_text, placeholders};
 use super::reader::{Read, Reader};
-use crate::{Action, NodeRef, Opening, Rejection, Step, suggestion};
+use crate::{Action, Check, NodeRef, Opening, Rejection, Step, suggestion};
 use runthrough_core::limits::Limit;
 use runthrough_core::{Answer, Name, Period, format_name};
 use runthrough_source::yaml::{Entry, Node};
@@ -265,6 +265,14 @@ impl Reader {
             {
                 let error = step.place.error("`on` has no effect here: a signal or an event reaches every instance");
                 Err(error.remedy("remove `on`, or add `where` to pick one receiver in that instance"))
+            }
+            Action::Wait(_) if step.on.is_some() && step.before.is_empty() && step.after.is_empty() => {
+                let error = step.place.error("`on` has no effect here: all instances share one clock");
+                Err(error.remedy("remove `on`, or fire that instance's timer with `timer`"))
+            }
+            Action::Expect(all) if step.on.is_some() && all.iter().any(|it| matches!(it.check, Check::Called(_))) => {
+                let error = step.place.error("`on` has no effect on `called`, which counts the calls of all instances");
+                Err(error.remedy("expect it in a step without `on`, and tell the calls apart by `with`"))
             }
             _ => Ok(()),
         }

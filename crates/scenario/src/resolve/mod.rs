@@ -87,6 +87,10 @@ struct Resolver<'a> {
 impl Resolver<'_> {
     fn steps(&mut self, steps: &mut [Step]) {
         for step in steps {
+            // Each fault costs a search for the nearest name, and no more than the first are shown.
+            if self.errors.len() > 2 * MOST_ERRORS {
+                return;
+            }
             self.instance(step);
             self.actor(step);
             if let Action::Do(name, _) = &step.action {
@@ -218,6 +222,7 @@ impl Resolver<'_> {
             Check::Ended(_) | Check::Vars(_) | Check::That(_) | Check::NoIncident => Vec::new(),
         };
         self.errors.extend(nodes.into_iter().filter_map(|node| self.names.node(node).err()));
+        self.errors.extend(notation::never_counted(&expectation.check, self.names.catalog));
     }
 
     fn name_instance(&mut self, name: Option<&Name>, place: &Place) {

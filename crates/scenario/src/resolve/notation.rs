@@ -63,3 +63,14 @@ pub(super) fn never_waits(step: &Step, catalog: &Catalog) -> Option<Diagnostic> 
         error.remedy("use the verb that suits this element, or expect `waiting_at`")
     })
 }
+
+/// A count that is 0 whatever happens.
+pub(super) fn never_counted(check: &Check, catalog: &Catalog) -> Option<Diagnostic> {
+    let Check::Counts(passage, counts) = check else { return None };
+    let is_passed_by = |id: &NodeId| {
+        matches!((catalog[*id].kind, passage), (NodeKind::Participant, _) | (NodeKind::Rule, Passage::Cancelled))
+    };
+    let (node, _) = counts.iter().find(|(node, _)| !node.ids.is_empty() && node.ids.iter().all(is_passed_by))?;
+    let error = node.place.error(format!("`{}` is never counted here, so this checks nothing", node.text));
+    Some(error.remedy("use `visited`, with a rule or with a task of the participant"))
+}
