@@ -195,6 +195,30 @@ impl Item {
     }
 }
 
+impl Connection {
+    /// Its edge, through the cells that the layout has given it.
+    fn along(self, route: &[(Point, f64)], items: &[Item]) -> Edge {
+        let (source, target, cells) = (&items[self.source], &items[self.target], &route[1..route.len() - 1]);
+        let heading = (route[1].0.x - route[0].0.x).signum();
+        let across = |(centre, width): &(Point, f64)| {
+            [-heading, heading].map(|side| point(centre.x + side * width / 2.0, centre.y))
+        };
+        let event = self.attached.map(|index| source.attached[index].area);
+        let start = event.map_or_else(|| source.port(cells[0].0), |area| point(area.centre().x, area.bottom()));
+        let mut points = vec![start];
+        for stop in cells.iter().flat_map(across).chain([target.port(cells[cells.len() - 1].0)]) {
+            let last = points[points.len() - 1];
+            let middle = (last.x + stop.x) / 2.0;
+            let leaves_downwards = event.is_some() && points.len() == 1;
+            let first = if leaves_downwards { point(last.x, stop.y.max(last.y + 20.0)) } else { point(middle, last.y) };
+            points.extend([first, point(middle, stop.y), stop]);
+        }
+        let (width, height) = label_size(&self.edge.label, EDGE_LABEL_WIDTH);
+        let label_area = Some(Rect::around(point(cells[0].0.x, cells[0].0.y - height - 2.0), width, 0.0));
+        Edge { points, is_curved: true, label_area, ..self.edge }
+    }
+}
+
 fn place(mut items: Vec<Item>, connections: Vec<Connection>) -> (Scene, Point) {
     let (loops, connections): (Vec<_>, Vec<_>) = connections.into_iter().partition(|it| it.source == it.target);
     loops.into_iter().for_each(|it| items[it.source].loops.push(it.edge));
@@ -227,25 +251,7 @@ fn place(mut items: Vec<Item>, connections: Vec<Connection>) -> (Scene, Point) {
 
     let mut scene = Scene::default();
     for (connection, route) in connections.into_iter().zip(&layout.routes) {
-        let (source, target, cells) =
-            (&items[connection.source], &items[connection.target], &route[1..route.len() - 1]);
-        let heading = (route[1].0.x - route[0].0.x).signum();
-        let across = |(centre, width): &(Point, f64)| {
-            [-heading, heading].map(|side| point(centre.x + side * width / 2.0, centre.y))
-        };
-        let event = connection.attached.map(|index| source.attached[index].area);
-        let start = event.map_or_else(|| source.port(cells[0].0), |area| point(area.centre().x, area.bottom()));
-        let mut points = vec![start];
-        for stop in cells.iter().flat_map(across).chain([target.port(cells[cells.len() - 1].0)]) {
-            let last = points[points.len() - 1];
-            let middle = (last.x + stop.x) / 2.0;
-            let leaves_downwards = event.is_some() && points.len() == 1;
-            let first = if leaves_downwards { point(last.x, stop.y.max(last.y + 20.0)) } else { point(middle, last.y) };
-            points.extend([first, point(middle, stop.y), stop]);
-        }
-        let (width, height) = label_size(&connection.edge.label, EDGE_LABEL_WIDTH);
-        let label_area = Some(Rect::around(point(cells[0].0.x, cells[0].0.y - height - 2.0), width, 0.0));
-        scene.edges.push(Edge { points, is_curved: true, label_area, ..connection.edge });
+        scene.edges.push(connection.along(route, &items));
     }
     for item in items {
         scene.add(item.inside, point(item.shape.area.x, item.shape.area.y));

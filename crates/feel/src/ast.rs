@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 /// The name under which a unary test sees its input.
-pub const INPUT: &str = "?";
+pub(crate) const INPUT: &str = "?";
 
 #[derive(Debug)]
 pub enum Expr {

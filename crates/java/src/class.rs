@@ -137,7 +137,7 @@ pub fn simple_name(class: &str) -> &str {
     class.rsplit(['.', '$']).next().unwrap_or(class)
 }
 
-pub fn is_exception(class: &str) -> bool {
+pub(crate) fn is_exception(class: &str) -> bool {
     class == "java.lang.Throwable" || EXCEPTIONS.iter().any(|(known, _)| *known == class)
 }
 

@@ -25,7 +25,7 @@ pub fn parse_double(text: &str) -> Option<f64> {
     digits.bytes().all(|byte| byte.is_ascii_digit() || b"+-.eE".contains(&byte)).then(|| digits.parse().ok())?
 }
 
-pub fn parse_big_integer(text: &str) -> Option<BigInt> {
+pub(crate) fn parse_big_integer(text: &str) -> Option<BigInt> {
     BigDecimal::parse(text).filter(|_| !text.contains(['.', 'e', 'E'])).map(|number| number.unscaled)
 }
 
@@ -47,7 +47,7 @@ fn number<T>(val: &Val, class: &str, parse: fn(&str) -> Option<T>, convert: fn(&
     converted.ok_or_else(|| wrong_type(val, class))
 }
 
-pub fn to_int(val: &Val) -> Res<i32> {
+pub(crate) fn to_int(val: &Val) -> Res<i32> {
     number(val, "java.lang.Integer", |text| text.parse().ok(), Val::int_value)
 }
 

@@ -209,14 +209,7 @@ fn read_node(reading: &mut Reading<'_>, element: Node<'_, '_>, node: &mut NodeFa
         let cycle = reading.extension(job, "failedJobRetryTimeCycle").and_then(content);
         cycle.and_then(|cycle| plain_period(&cycle)?.1).unwrap_or(3)
     });
-    let listeners = reading.extensions(element, "taskListener");
-    let timer = [element].into_iter().chain(listeners).find_map(|it| xml::child(it, "timerEventDefinition"));
-    let timer = timer.and_then(|it| xml::elements(it).find(|it| it.tag_name().name().starts_with("time")));
-    node.timer = timer.or(xml::child(element, "timerExpression")).map(|it| {
-        let text = content(it).unwrap_or_default();
-        let is_relative = it.has_tag_name("timeDuration") || CLOCK.is_match(&text);
-        Timer { is_cycle: it.has_tag_name("timeCycle") || text.starts_with('R'), is_relative, text }
-    });
+    node.timer = timer(reading, element);
     node.is_due_relative =
         reading.attribute(element, "dueDate").is_some_and(|it| it.starts_with('P') || CLOCK.is_match(it));
     node.is_event_gateway = element.has_tag_name("eventBasedGateway");
@@ -237,9 +230,26 @@ fn read_node(reading: &mut Reading<'_>, element: Node<'_, '_>, node: &mut NodeFa
     node.has_inputs =
         reading.extension(element, "inputOutput").is_some_and(|it| xml::child(it, "inputParameter").is_some());
     node.initiator = reading.attribute(element, "initiator").map(Name::from);
+    node.handover = handover(reading, element);
+}
+
+/// Of an event, a plan item or a task's timeout listener.
+fn timer(reading: &mut Reading<'_>, element: Node<'_, '_>) -> Option<Timer> {
+    let listeners = reading.extensions(element, "taskListener");
+    let timer = [element].into_iter().chain(listeners).find_map(|it| xml::child(it, "timerEventDefinition"));
+    let timer = timer.and_then(|it| xml::elements(it).find(|it| it.tag_name().name().starts_with("time")));
+    timer.or(xml::child(element, "timerExpression")).map(|it| {
+        let text = content(it).unwrap_or_default();
+        let is_relative = it.has_tag_name("timeDuration") || CLOCK.is_match(&text);
+        Timer { is_cycle: it.has_tag_name("timeCycle") || text.starts_with('R'), is_relative, text }
+    })
+}
+
+fn handover(reading: &mut Reading<'_>, element: Node<'_, '_>) -> Handover {
+    let mut handover = Handover::default();
     if !element.tag_name().name().ends_with("Event") {
-        node.handover.inputs = Parameter::read_all(reading, element, "in");
-        node.handover.outputs = Parameter::read_all(reading, element, "out");
+        handover.inputs = Parameter::read_all(reading, element, "in");
+        handover.outputs = Parameter::read_all(reading, element, "out");
     }
     if let Some(mappings) = reading.extension(holder(element), "connector").and_then(|it| xml::child(it, "inputOutput"))
     {
@@ -247,8 +257,9 @@ fn read_node(reading: &mut Reading<'_>, element: Node<'_, '_>, node: &mut NodeFa
             let entry = |it: Node<'_, '_>| (it.attribute("name").unwrap_or_default().into(), mapped(reading, it));
             xml::children(mappings, tag).map(entry).collect()
         };
-        (node.handover.request, node.handover.response) = (all("inputParameter"), all("outputParameter"));
+        (handover.request, handover.response) = (all("inputParameter"), all("outputParameter"));
     }
+    handover
 }
 
 fn mapped(reading: &mut Reading<'_>, parameter: Node<'_, '_>) -> Expr {

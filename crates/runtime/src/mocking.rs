@@ -114,12 +114,12 @@ impl<'h> Host<'h> {
     }
 
     /// Whether a bean, or for a call whose result is not used `"*"`, answers this key.
-    pub fn has_bean(&self, key: &str, used: bool) -> bool {
+    pub(crate) fn has_bean(&self, key: &str, used: bool) -> bool {
         self.setup.mocks.beans.contains_key(key) || !used && self.setup.mocks.tasks.contains_key(Mocks::ANY)
     }
 
     /// Calls a bean that [`has_bean`](Self::has_bean) found.
-    pub fn call_bean(&mut self, key: &str, args: &[Value], vars: Vars) -> Step<BeanReply<'h>> {
+    pub(crate) fn call_bean(&mut self, key: &str, args: &[Value], vars: Vars) -> Step<BeanReply<'h>> {
         let mocks = self.setup.mocks;
         let Some((index, key, turns)) = mocks.beans.get_full(key) else {
             let any = mocks.tasks.get_index_of(Mocks::ANY).expect("a key that `has_bean` accepted");
@@ -181,7 +181,7 @@ pub fn resolve(entries: &[(Name, Given)], context: &mut dyn Context) -> Step<Var
 }
 
 /// Does as code that cannot wait would: returns the variables to set, or throws.
-pub fn act_out(reply: &Reply, context: &mut dyn Context) -> Step<Vars> {
+pub(crate) fn act_out(reply: &Reply, context: &mut dyn Context) -> Step<Vars> {
     match reply {
         Reply::Output(output) => resolve(output, context),
         Reply::Throw { code, with } => {

@@ -149,7 +149,7 @@ impl Cycle {
     }
 
     /// What tells two cycles of one timer apart, given when the pending turn is due.
-    pub fn turns_left(&self, due: Time) -> (Option<u32>, Option<i64>) {
+    pub(crate) fn turns_left(&self, due: Time) -> (Option<u32>, Option<i64>) {
         (self.left, self.until.map(|until| until.0 - due.0))
     }
 
@@ -246,7 +246,7 @@ fn cron(text: &str) -> Option<Schedule> {
 }
 
 /// A due date: a date, or a duration from now.
-pub fn date_of(value: &Value, now: Time) -> Step<Time> {
+pub(crate) fn date_of(value: &Value, now: Time) -> Step<Time> {
     let time = match Schedule::of(value, TimerKind::Date) {
         Ok(Schedule::At(time)) => Some(time),
         Ok(Schedule::After(period)) => now.plus(period),

@@ -127,6 +127,24 @@ impl Campaign<'_> {
         Deadline(now + left / 2, now + left)
     }
 
+    /// The activities of the top level, at which an instance can begin.
+    fn tasks(&self) -> impl Iterator<Item = NodeId> {
+        use NodeKind::{Call, ReceiveTask, Task, UserTask, WorkerTask};
+        let shape = &self.explorer.shape;
+        let top = shape.places[shape.nodes_of(self.model)].iter().filter(|it| it.parent.is_none());
+        top.filter(|it| matches!(it.kind, UserTask | WorkerTask | ReceiveTask | Task | Call)).map(|it| it.id)
+    }
+
+    fn note_hindrances(&mut self, survey: &Survey<'_, '_>) {
+        for (at, obstacle) in survey.obstacles.iter().filter(|(_, it)| it.fault == Some(FaultKind::Unsupported)) {
+            let place = at.map(|at| format!(" at {}", self.explorer.catalog[at].id)).unwrap_or_default();
+            self.bounds.insert(format!("what cannot be run{place}: {}", obstacle.reason));
+        }
+        let defect = survey.sightings.all.values().find_map(|it| it.trail.obstacle().map(|_| it.message.clone()));
+        self.hindrance =
+            defect.or(survey.obstacles.values().last().map(|it| it.reason.clone())).or(self.hindrance.take());
+    }
+
     /// Says whether another one, with more mocks, might get further.
     fn survey(&mut self, policy: Policy, begins_anywhere: bool, ledger: &mut Ledger) -> Result<bool, Fault> {
         let (explorer, cast) = (self.explorer, self.cast.clone());
@@ -136,16 +154,8 @@ impl Campaign<'_> {
             !self.settings.seeks_defects && !self.settings.keeps_samples || policy == Policy::Liberal && !self.has_trap;
         let wanted = Some(self.missed(ledger)).filter(|missed| is_for_coverage && !missed.is_clear());
         let mut survey = Survey::new(&stage, self.settings, wanted);
-        let tasks = explorer.shape.places[explorer.shape.nodes_of(self.model)]
-            .iter()
-            .filter(|it| begins_anywhere && it.parent.is_none());
-        for task in tasks.filter(|it| {
-            matches!(
-                it.kind,
-                NodeKind::UserTask | NodeKind::WorkerTask | NodeKind::ReceiveTask | NodeKind::Task | NodeKind::Call
-            )
-        }) {
-            survey.begin_with(Act::new(Deed::Start(self.model), Some(task.id)));
+        if begins_anywhere {
+            self.tasks().for_each(|task| survey.begin_with(Act::new(Deed::Start(self.model), Some(task))));
         }
         // Where some code blocks the way, the time is better spent with a mock in its place.
         let (deadline, glance) = (self.deadline(), Instant::now() + self.settings.time / 25);
@@ -174,13 +184,7 @@ impl Campaign<'_> {
         if policy == Policy::Steady || !missed.is_clear() || self.has_trap {
             self.bounds.extend(survey.bounds.iter().cloned());
         }
-        for (at, obstacle) in survey.obstacles.iter().filter(|(_, it)| it.fault == Some(FaultKind::Unsupported)) {
-            let place = at.map(|at| format!(" at {}", explorer.catalog[at].id)).unwrap_or_default();
-            self.bounds.insert(format!("what cannot be run{place}: {}", obstacle.reason));
-        }
-        let defect = survey.sightings.all.values().find_map(|it| it.trail.obstacle().map(|_| it.message.clone()));
-        self.hindrance =
-            defect.or(survey.obstacles.values().last().map(|it| it.reason.clone())).or(self.hindrance.take());
+        self.note_hindrances(&survey);
         let has_time = self.began.elapsed() < self.settings.time;
         self.has_trap = policy == Policy::Steady && self.settings.seeks_defects && survey.trap().is_some();
         Ok(has_time

@@ -6,7 +6,7 @@ use crate::platforms::{NOTATIONS, notation_of};
 use crate::prepare::Prepared;
 use crate::selection::Pick;
 use crate::{ModelFiles, ModelSet, Project};
-use runthrough_core::{Code, Dialect, Fault, Name};
+use runthrough_core::{Code, Dialect, Name};
 use runthrough_live::{Fetched, Live, Server, worker_model};
 use runthrough_scenario::{Action, Names, Step, Suite, confine, listed, resolve};
 use runthrough_source::{Diagnostic, Severity, xml};
@@ -83,21 +83,8 @@ impl Engines {
                 .push(Diagnostic::error(&suite.file, format!("set aside: {reason}")).severity(Severity::Warning));
             return Ok((project.load(ModelFiles::default(), None), None));
         }
-        let unreachable = |fault: Fault| vec![Diagnostic::of_fault(&suite.file, fault)];
         if topics.is_empty() && (self.deployed || !is_named && files.models.is_empty()) {
-            let (openers, mut keys) = (openers(suite), keys);
-            if !openers.is_empty() {
-                keys.extend(server.started_by(&openers).map_err(unreachable)?);
-            }
-            let fetched = server.fetch(&keys, &[]).map_err(unreachable)?;
-            if fetched.files.is_empty() {
-                let message =
-                    format!("{} has no deployed model for {}", server.url(), listed(keys.iter().chain(&openers), 5));
-                return Err(vec![
-                    Diagnostic::error(&suite.file, message)
-                        .remedy("deploy it, set the engine's `tenant`, or list its file under `models:`"),
-                ]);
-            }
+            let fetched = deployed_models(server, suite, keys)?;
             return Ok((
                 project.load(ModelFiles { models: fetched.files.clone(), ..ModelFiles::default() }, Some(dialect)),
                 Some(fetched),
@@ -111,7 +98,8 @@ impl Engines {
         }
         let (known, mut files): (Vec<_>, _) =
             (set.catalog().models.iter().map(|model| model.key.clone()).collect(), set.files);
-        files.models.extend(server.fetch(&missing, &known).map_err(unreachable)?.files);
+        let fetched = server.fetch(&missing, &known).map_err(|fault| Diagnostic::of_fault(&suite.file, fault))?;
+        files.models.extend(fetched.files);
         Ok((project.load(files, Some(dialect)), None))
     }
 
@@ -130,6 +118,21 @@ impl Engines {
             }
         }
     }
+}
+
+/// What the server has for a suite that starts these keys.
+fn deployed_models(server: &Server, suite: &Suite, mut keys: Vec<Name>) -> Result<Fetched, Diagnostic> {
+    let (openers, unreachable) = (openers(suite), |fault| Diagnostic::of_fault(&suite.file, fault));
+    if !openers.is_empty() {
+        keys.extend(server.started_by(&openers).map_err(unreachable)?);
+    }
+    let fetched = server.fetch(&keys, &[]).map_err(unreachable)?;
+    if fetched.files.is_empty() {
+        let message = format!("{} has no deployed model for {}", server.url(), listed(keys.iter().chain(&openers), 5));
+        return Err(Diagnostic::error(&suite.file, message)
+            .remedy("deploy it, set the engine's `tenant`, or list its file under `models:`"));
+    }
+    Ok(fetched)
 }
 
 /// Why these models are not for this server, if so.

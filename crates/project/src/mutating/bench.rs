@@ -26,7 +26,7 @@ pub(super) struct Bench<'b> {
     /// The runs in which something is rolled back, and so leaves no trace.
     pub(super) opaque: Vec<RunId>,
     /// The explorer's scenarios, shortest first: the text that comes before them, their suite, and themselves.
-    pub(super) samples: OnceLock<(String, Option<Suite>, Vec<Scenario>)>,
+    samples: OnceLock<(String, Option<Suite>, Vec<Scenario>)>,
 }
 
 /// Whether ids that are tied to one catalog mean the same in the other.
@@ -47,7 +47,12 @@ pub(super) fn passes<'s>(
     )
 }
 
-impl Bench<'_> {
+impl<'b> Bench<'b> {
+    pub(super) fn new(set: &'b ModelSet) -> Bench<'b> {
+        let (suites, runs, entering, opaque, samples) = Default::default();
+        Bench { set, suites, runs, entering, opaque, samples }
+    }
+
     /// Notes what each run reaches; all must pass, or a failure would say nothing of a mutant.
     pub(super) fn run_unchanged(&mut self) -> Result<(), Diagnostic> {
         for (position, (_, suite)) in self.suites.iter().enumerate() {

@@ -9,10 +9,9 @@ use runthrough_core::{Dice, Name};
 use runthrough_explore::Scenario;
 use runthrough_explore::mutation::{Mutation, mutations};
 use runthrough_source::{Diagnostic, SourceFile};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
@@ -87,15 +86,7 @@ impl Project {
         }
         let mut tied = read.clone();
         let prepared = self.prepare(tied.iter_mut().collect(), &[], jobs);
-        let bench = |set| Bench {
-            set,
-            suites: Vec::new(),
-            runs: Vec::new(),
-            entering: FxHashMap::default(),
-            opaque: Vec::new(),
-            samples: OnceLock::new(),
-        };
-        let mut benches: Vec<_> = prepared.sets.iter().map(bench).collect();
+        let mut benches: Vec<_> = prepared.sets.iter().map(Bench::new).collect();
         for (suites, set) in read.iter().zip(&tied).zip(prepared.suites) {
             set.map_or_else(|errors| mutated.errors.extend(errors), |set| benches[set].suites.push(suites));
         }
@@ -108,24 +99,35 @@ impl Project {
             let files = files.filter(|file| {
                 seen.insert(&file.path) && (named.is_empty() || named.iter().any(|it| file.path.starts_with(it)))
             });
-            let mut all: Vec<_> =
-                files.flat_map(|file| mutations(file).into_iter().map(move |it| (file, it))).enumerate().collect();
-            if options.seed != 0 || options.time.is_some() {
-                all.sort_by_key(|(position, _)| Dice::mix(options.seed, *position as u64));
-            }
-            let (done, total) = (AtomicUsize::new(0), all.len());
-            let mut mutants = parallel::map(jobs, all, |(position, (file, mutation))| {
-                let is_late = options.time.is_some_and(|time| began.elapsed() > time);
-                let fate = if is_late { Fate::Untried } else { self.fate(&benches, file, &mutation, options) };
-                (options.progress)(done.fetch_add(1, Relaxed) + 1, total);
-                let (line, column) = file.position(mutation.offset);
-                (position, Mutant { file: file.path.clone(), line, column, mutation, fate })
-            });
-            mutants.sort_by_key(|(position, _)| *position);
-            mutated.mutants = mutants.into_iter().map(|(_, mutant)| mutant).collect();
+            mutated.mutants = self.mutants(files, &benches, began, options);
         }
         drop(benches);
         Mutated { sets: prepared.sets, ..mutated }
+    }
+
+    /// Tries each mutation of these files, and gives them in the order of the files.
+    fn mutants<'f>(
+        &self,
+        files: impl Iterator<Item = &'f SourceFile>,
+        benches: &[Bench<'_>],
+        began: Instant,
+        options: &MutateOptions<'_>,
+    ) -> Vec<Mutant> {
+        let mut all: Vec<_> =
+            files.flat_map(|file| mutations(file).into_iter().map(move |it| (file, it))).enumerate().collect();
+        if options.seed != 0 || options.time.is_some() {
+            all.sort_by_key(|(position, _)| Dice::mix(options.seed, *position as u64));
+        }
+        let (done, total) = (AtomicUsize::new(0), all.len());
+        let mut mutants = parallel::map(self.jobs(options.jobs), all, |(position, (file, mutation))| {
+            let is_late = options.time.is_some_and(|time| began.elapsed() > time);
+            let fate = if is_late { Fate::Untried } else { self.fate(benches, file, &mutation, options) };
+            (options.progress)(done.fetch_add(1, Relaxed) + 1, total);
+            let (line, column) = file.position(mutation.offset);
+            (position, Mutant { file: file.path.clone(), line, column, mutation, fate })
+        });
+        mutants.sort_by_key(|(position, _)| *position);
+        mutants.into_iter().map(|(_, mutant)| mutant).collect()
     }
 
     fn fate(&self, benches: &[Bench<'_>], file: &SourceFile, mutation: &Mutation, options: &MutateOptions<'_>) -> Fate {

@@ -25,12 +25,12 @@ impl Project {
             LearnFrom::File(path, order) => Log::read(path, order)?,
             LearnFrom::Engine(engine) => {
                 let (place, key) = (Path::new("--engine"), process.unwrap_or_default());
-                let failed = |fault| Vec::from(Diagnostic::of_fault(place, fault));
+                let failed = |fault| Diagnostic::of_fault(place, fault);
                 let server = self.connect(engine, &LiveOptions::default()).map_err(failed)?;
                 let cases = server.past(key, LIVE_INSTANCES).map_err(failed)?;
                 if cases.is_empty() {
                     let error = Diagnostic::error(place, format!("{} has no history of `{key}`", server.url()));
-                    return Err(Vec::from(error.remedy("check the key, the engine's `tenant` and its history level")));
+                    return Err(vec![error.remedy("check the key, the engine's `tenant` and its history level")]);
                 }
                 if models.is_empty() {
                     (files.models, dialect) =

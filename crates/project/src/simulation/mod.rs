@@ -11,7 +11,7 @@ use crate::{LiveOptions, ModelSet, Project, Shard};
 use runthrough_core::{Name, Platform};
 use runthrough_scenario::{Names, distinct};
 use runthrough_sim::{Live, Plan, Progress, Setting, Simulation, Stream, simulate, validate};
-use runthrough_source::{Diagnostic, SourceFile};
+use runthrough_source::{Diagnostic, Severity, SourceFile};
 use runthrough_store::{Location, Run, Source, Store};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -65,13 +65,7 @@ impl Project {
         if options.stream.is_none() {
             simulation.check_size()?;
         }
-        let mut engines = self.engines(&options.live).map_err(|fault| Vec::from(Diagnostic::of_fault(file, fault)))?;
-        if engines.is_none() && (options.speed.is_some() || options.connections.is_some()) {
-            let error = Diagnostic::error(file, "`--speed` and `--connections` need a live engine");
-            return Err(Vec::from(
-                error.remedy("name one with `--engine`; the embedded engines run as fast as they can"),
-            ));
-        }
+        let mut engines = self.simulating_engines(file, options)?;
         let (set, paths, mut warnings) = self.simulated_models(&simulation, &options.models, engines.as_mut())?;
         let mentions = |word: &str| set.mentions(word);
         let names = Names::new(set.catalog(), &mentions);
@@ -115,14 +109,23 @@ impl Project {
         };
         let ran = simulate(&plan, &mut store, progress);
         let leftovers = engines.iter().flat_map(Engines::leftovers);
-        warnings
-            .extend(leftovers.map(|text| Diagnostic::error(file, text).severity(runthrough_source::Severity::Warning)));
+        warnings.extend(leftovers.map(|text| Diagnostic::error(file, text).severity(Severity::Warning)));
         let mut run = ran.map_err(|error| [error].into_iter().chain(warnings.clone()).collect::<Errors>())?;
         if run.is_whole() {
             let findings = validate(&mut store, &run, &simulation.validations, set.platform(), progress)?;
             run = store.add_findings(&run, plan.tests_commit.as_deref(), &findings)?;
         }
         Ok(Simulated { store, stream, run: Some(run), warnings })
+    }
+
+    /// `None` for the embedded ones.
+    fn simulating_engines(&self, file: &Path, options: &SimulationOptions) -> Result<Option<Engines>, Diagnostic> {
+        let engines = self.engines(&options.live).map_err(|fault| Diagnostic::of_fault(file, fault))?;
+        if engines.is_none() && (options.speed.is_some() || options.connections.is_some()) {
+            let error = Diagnostic::error(file, "`--speed` and `--connections` need a live engine");
+            return Err(error.remedy("name one with `--engine`; the embedded engines run as fast as they can"));
+        }
+        Ok(engines)
     }
 
     /// What is wrong in a simulation, as far as that shows without running it.
@@ -150,7 +153,7 @@ impl Project {
         };
         let set = prepared.sets.swap_remove(prepared.suites.remove(0)?);
         if let Some(reason) = suite.scenarios.iter().find_map(|scenario| scenario.scripts[0].skip.as_ref()) {
-            return Err(Vec::from(unfit(&suite.file, reason)));
+            return Err(vec![unfit(&suite.file, reason)]);
         }
         // A model in an archive goes by the archive.
         let holders = set.files.models.iter().filter_map(|file| file.path.ancestors().find(|path| path.is_file()));

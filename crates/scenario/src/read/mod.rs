@@ -52,7 +52,7 @@ pub fn claims(path: &Path) -> bool {
 
 /// Reads a YAML or JSON suite.
 pub fn read_file(path: &Path) -> Result<Suite, Vec<Diagnostic>> {
-    let tree = SourceFile::read_text(path).and_then(|file| yaml::parse(&file)).map_err(|error| vec![error])?;
+    let tree = SourceFile::read_text(path).and_then(|file| yaml::parse(&file))?;
     read_tree(path, &tree)
 }
 

@@ -1,7 +1,7 @@
 //! The steps of a scenario.
 
 use crate::{Expectation, MessageStep, ModelRef, NodeRef, Place, Test};
-use runthrough_core::{Answer, Given, Name, NodeId, Period, Wording};
+use runthrough_core::{Answer, Direction, Given, Name, NodeId, Period, Wording};
 use std::fmt;
 
 #[derive(Debug, Clone)]
@@ -147,12 +147,10 @@ pub struct Rejection {
 }
 
 /// The step in a few words, for reports.
-impl fmt::Display for Step {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(title) = &self.title {
-            return f.write_str(title);
-        }
-        let (verb, object): (&str, &str) = match &self.action {
+impl Action {
+    /// The key by which a suite asks for it, and the name after that, if it takes one.
+    pub fn verb(&self) -> (&'static str, Option<&Name>) {
+        let (verb, object) = match self {
             Action::Start { model, .. } => ("start", &model.text),
             Action::Work(node, Answer::Claim) => ("claim", &node.text),
             Action::Work(node, Answer::Fail { .. }) => ("fail", &node.text),
@@ -169,14 +167,30 @@ impl fmt::Display for Step {
             Action::Call { node, .. } => ("call", &node.text),
             Action::Decide { model, .. } => ("decide", &model.text),
             Action::Group { name, .. } => ("group", name),
-            Action::Exchange(message) => return message.event.fmt(f),
+            Action::Exchange(message) if message.event.direction == Direction::Send => {
+                ("send", &message.event.operation)
+            }
+            Action::Exchange(message) => ("receive", &message.event.operation),
             Action::Do(name, _) => ("do", name),
             Action::Play(play) => ("play", &play.process),
-            Action::Wait(_) => return f.write_str("wait"),
-            Action::WaitFor(_) => return f.write_str("wait_for"),
-            Action::Set => return f.write_str("set"),
-            Action::Expect(_) => return f.write_str("expect"),
+            Action::Wait(_) => return ("wait", None),
+            Action::WaitFor(_) => return ("wait_for", None),
+            Action::Set => return ("set", None),
+            Action::Expect(_) => return ("expect", None),
         };
-        write!(f, "{verb}: {object}")
+        (verb, Some(object))
+    }
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(title) = &self.title {
+            return f.write_str(title);
+        }
+        match (&self.action, self.action.verb()) {
+            (Action::Exchange(message), _) => message.event.fmt(f),
+            (_, (verb, Some(object))) => write!(f, "{verb}: {object}"),
+            (_, (verb, None)) => f.write_str(verb),
+        }
     }
 }

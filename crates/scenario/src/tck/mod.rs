@@ -30,16 +30,16 @@ pub(crate) fn claims(path: &Path) -> bool {
 }
 
 pub(crate) fn read(path: &Path) -> Result<Suite, Vec<Diagnostic>> {
-    let file = SourceFile::read_xml(path).map_err(|error| vec![error])?;
-    let document = xml::parse(&file).map_err(|error| vec![error])?;
+    let file = SourceFile::read_xml(path)?;
+    let document = xml::parse(&file)?;
     let root = document.root_element();
-    let models = Models::read(&file, root).map_err(|error| vec![error])?;
+    let models = Models::read(&file, root)?;
     let reader = Reader { file: &file, path: path.into(), models: &models };
     let mut suite = Suite::new(path);
     suite.models = Some(models.paths.clone());
     let tags: Vec<Name> =
         xml::children(root, "labels").flat_map(xml::elements).map(|label| xml::text(label).trim().into()).collect();
-    reader.only(root, &["testCasesName", "modelName", "labels", "testCase"]).map_err(|error| vec![error])?;
+    reader.only(root, &["testCasesName", "modelName", "labels", "testCase"])?;
     for (number, case) in (1..).zip(xml::children(root, "testCase")) {
         let mut script =
             reader.script(case).unwrap_or_else(|error| Script { broken: Some(error), ..Script::new(Vec::new()) });

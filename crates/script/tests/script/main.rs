@@ -1,3 +1,5 @@
+//! Groovy, JavaScript and JUEL as scripts, on a stand-in for the engine.
+
 mod engine;
 mod faults;
 mod isolation;

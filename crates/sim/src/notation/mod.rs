@@ -111,25 +111,23 @@ pub(crate) fn of_turn(turn: &Turn) -> Json {
 
 /// The verb of a step that acts, and what it names.
 pub(crate) fn verb_of(step: &Step) -> Option<(&'static str, Option<&Name>)> {
-    let (verb, target) = match &step.action {
-        Action::Start { model, .. } => ("start", &model.text),
-        Action::Decide { model, .. } => ("decide", &model.text),
-        Action::Work(node, Answer::Complete) => ("complete", &node.text),
-        Action::Work(node, Answer::Claim) => ("claim", &node.text),
-        Action::Work(node, Answer::Fail { .. }) => ("fail", &node.text),
-        Action::Work(node, _) => ("throw", &node.text),
-        Action::Timer(node) => ("timer", &node.text),
-        Action::Activate(node) => ("activate", &node.text),
-        Action::Occur(node) => ("occur", &node.text),
-        Action::Message { name, .. } => ("message", name),
-        Action::Signal { name, .. } => ("signal", name),
-        Action::Event { key, .. } => ("event", key),
-        Action::Do(name, _) => ("do", name),
-        Action::User(name) => ("user", name),
-        Action::Set => return Some(("set", None)),
-        _ => return None,
-    };
-    Some((verb, Some(target)))
+    use Action::{Activate, Decide, Do, Event, Message, Occur, Set, Signal, Start, Timer, User, Work};
+    let only_acts = matches!(
+        step.action,
+        Start { .. }
+            | Decide { .. }
+            | Work(..)
+            | Timer(_)
+            | Activate(_)
+            | Occur(_)
+            | Message { .. }
+            | Signal { .. }
+            | Event { .. }
+            | Do(..)
+            | User(_)
+            | Set
+    );
+    only_acts.then(|| step.action.verb())
 }
 
 /// A step without its arguments.

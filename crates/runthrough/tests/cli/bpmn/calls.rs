@@ -1,3 +1,5 @@
+//! Call activities, and what passes between caller and callee.
+
 use super::sketch::*;
 
 fn calling(attributes: &str, parameters: &str) -> Sketch {

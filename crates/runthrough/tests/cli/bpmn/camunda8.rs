@@ -1,3 +1,5 @@
+//! What only Camunda 8 does.
+
 use super::sketch::*;
 
 fn job(id: &str, extensions: &str, content: &str) -> String {

@@ -1,3 +1,5 @@
+//! Compensation and transactions.
+
 use super::sketch::*;
 
 /// The handler `undo_TASK`, with the event and the association that tie it to the task.

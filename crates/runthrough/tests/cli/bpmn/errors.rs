@@ -1,3 +1,5 @@
+//! Errors and escalations.
+
 use super::sketch::*;
 
 const FAILING: &str = "<serviceTask id='s' x:class='A'/>";

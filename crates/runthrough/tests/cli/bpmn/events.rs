@@ -1,3 +1,5 @@
+//! Messages, signals and the other events.
+
 use super::sketch::*;
 
 fn condition(text: &str, attributes: &str) -> String {

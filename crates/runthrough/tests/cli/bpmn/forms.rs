@@ -1,3 +1,5 @@
+//! Forms: their defaults, types and constraints.
+
 use super::sketch::*;
 
 fn asking(fields: &str) -> Sketch {

@@ -1,3 +1,5 @@
+//! Gateways and conditional flows.
+
 use super::sketch::*;
 
 #[test]

@@ -1,3 +1,5 @@
+//! Models that would never come to rest.
+
 use super::sketch::*;
 use crate::support::Outcome;
 

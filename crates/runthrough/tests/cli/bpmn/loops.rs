@@ -1,3 +1,5 @@
+//! Multi-instance activities.
+
 use super::sketch::*;
 
 fn looping(attributes: &str, content: &str) -> String {

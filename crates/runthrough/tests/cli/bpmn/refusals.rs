@@ -1,3 +1,5 @@
+//! What an engine would not deploy.
+
 use super::sketch::*;
 
 #[track_caller]

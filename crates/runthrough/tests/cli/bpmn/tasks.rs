@@ -1,3 +1,5 @@
+//! Tasks and their listeners.
+
 use super::sketch::*;
 
 fn task_listener(event: &str) -> String {

@@ -1,3 +1,5 @@
+//! Timers and their cycles.
+
 use super::sketch::*;
 
 fn reminding(cycle: &str) -> Sketch {

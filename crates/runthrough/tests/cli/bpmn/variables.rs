@@ -1,3 +1,5 @@
+//! Scopes of variables, and mappings.
+
 use super::sketch::*;
 
 const SET_LOCAL: &str = "<serviceTask id='s' x:expression='${execution.setVariableLocal(\"mine\", 1)}'/>";
