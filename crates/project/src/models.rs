@@ -112,8 +112,7 @@ impl Project {
         let found = RefCell::new(Vec::new());
         let resource = |model: &Path, name: &str| {
             let script = resources::find(&files.scripts, model, name)?;
-            found.borrow_mut().push(script.clone());
-            Some(script.text)
+            Some(script.inspect(|script| found.borrow_mut().push(script.clone())).map(|script| script.text))
         };
         let around = Surroundings { project: self, dialect: dialect.or(self.config.dialect), resource: &resource };
         let (platform, more) = (NOTATIONS[notation].load)(&own, &around);

@@ -23,7 +23,7 @@ pub(crate) struct Surroundings<'a> {
     pub project: &'a Project,
     pub dialect: Option<Dialect>,
     /// The text of the script that a model file names.
-    pub resource: &'a dyn Fn(&Path, &str) -> Option<String>,
+    pub resource: &'a dyn Fn(&Path, &str) -> Option<Result<String, Diagnostic>>,
 }
 
 pub(crate) type Loaded = (Box<dyn Models>, Vec<Diagnostic>);

@@ -10,7 +10,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 /// Gives the text of a script resource that the model in this file names.
-pub type Resources<'a> = &'a dyn Fn(&Path, &str) -> Option<String>;
+pub type Resources<'a> = &'a dyn Fn(&Path, &str) -> Option<Result<String, Diagnostic>>;
 
 pub struct Reading<'r> {
     pub file: &'r SourceFile,
@@ -141,7 +141,11 @@ impl<'r> Reading<'r> {
                 return self.unsupported(element, problem, "mock the activity");
             }
             Some(name) => match (self.resources)(&self.file.path, name) {
-                Some(text) => text,
+                Some(Ok(text)) => text,
+                Some(Err(mut error)) => {
+                    let remedy = error.remedy.take().unwrap_or_default();
+                    return self.unsupported(element, format!("the script resource cannot be read: {error}"), remedy);
+                }
                 None => {
                     let remedy = "put the file beside the model or in its resource folder, or mock the activity";
                     return self.unsupported(element, format!("the script resource `{name}` was not found"), remedy);

@@ -1,5 +1,6 @@
 //! Expressions and scripts inside a process, as a user runs them.
 
+use crate::bpmn::sketch::{CAMUNDA, process};
 use crate::support::Sandbox;
 
 fn project(format: &str, script: &str, scenario: &str) -> Sandbox {
@@ -61,4 +62,11 @@ fn a_limit_can_be_raised() {
         |steps| crate::support::Outcome::of(sandbox.command(&["test"]).env("RUNTHROUGH_MAX_SCRIPT_STEPS", steps));
     with_steps("50").exits(1).says("has not ended after 50 steps");
     with_steps("500").exits(0);
+}
+
+#[test]
+fn a_script_file_in_another_encoding_is_not_called_missing() {
+    let sketch = process("start > t", "<scriptTask id='t' scriptFormat='groovy' x:resource='deployment://t.groovy'/>");
+    let sandbox = sketch.suite(CAMUNDA, "start: p").file("t.groovy", b"1\n'gr\xfcn'");
+    sandbox.run(&["test"]).says("t.groovy:2:4: the text is not valid UTF-8").never_says("not found");
 }
