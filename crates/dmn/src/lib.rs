@@ -44,9 +44,13 @@ impl Decisions {
         self.models.iter().map(|(_, outline)| outline.clone()).collect()
     }
 
+    fn element_of(&self, model: ModelId) -> usize {
+        self.models[(model.0 - self.first.0) as usize].0
+    }
+
     /// The first of a caller's names that the standard computes for this decision, and so never reads from them.
     pub fn computed_among<'n>(&self, model: ModelId, mut names: impl Iterator<Item = &'n Name>) -> Option<&'n Name> {
-        let index = self.models[(model.0 - self.first.0) as usize].0;
+        let index = self.element_of(model);
         let element = &self.elements[index];
         let is_decision = |index: usize| matches!(self.elements[index].kind, Kind::Decision(_));
         let builds_on_others = element.requirements.iter().any(|it| it.prefix.is_none() && is_decision(it.element));
@@ -69,7 +73,7 @@ impl Decisions {
         explain: bool,
         trace: &mut dyn FnMut(What),
     ) -> Result<Decided<'_>, Thrown> {
-        let index = self.models[(model.0 - self.first.0) as usize].0;
+        let index = self.element_of(model);
         let vendor = self.elements[index].vendor;
         let machine = &mut Machine::new(vendor.flavour(), context, self, explain, trace);
         match vendor {

@@ -46,6 +46,7 @@ impl Env<'_> {
             Val::Jackson(content) => json::jackson::call(content.as_deref(), &call),
             Val::Date(millis) => time::legacy::call_date(millis, &call),
             Val::Lent(lent) => engine::call(*lent, &call),
+            Val::Native(_) | Val::BigInteger(_) if members::lacks(&this.class(), name) => Err(Raise::NoMethod),
             Val::Native(native) => native.call(&call),
             Val::Function(_) => util::function::call(&call),
             _ if this.is_number() => lang::number::call(&call),

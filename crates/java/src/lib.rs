@@ -40,7 +40,7 @@ pub use dispatch::{Site, accessor};
 pub use env::{Env, Language};
 pub use equality::{Key, compare_text};
 pub use list::{List, ListKind};
-pub use map::{Entry, Map, MapKind};
+pub use map::{Entry, Map, MapKind, hash_bucket};
 pub use members::{is_groovy_method, may_be_bean_call};
 pub use num_bigint::BigInt;
 pub use raise::{Raise, Res, Throwable};

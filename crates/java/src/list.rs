@@ -189,7 +189,7 @@ impl List {
 
     /// Counts additions and removals, by which Java's iterators notice them.
     pub fn changes(&self) -> u32 {
-        self.changes.get()
+        self.viewed.borrow().as_ref().map_or(self.changes.get(), |(map, _)| map.changes())
     }
 
     pub fn contains(&self, wanted: &Val) -> bool {
@@ -204,9 +204,12 @@ impl List {
 
     /// Java's `add`: false if a set has the element already.
     pub fn push(&self, item: Val) -> Res<bool> {
-        if let ListKind::Set(_) = self.kind {
-            self.allow(true)?;
-            if self.contains(&item) {
+        if let ListKind::Set(order) = self.kind {
+            order.admit(&item, self.items.borrow().first())?;
+            // An element that is there already is no change that an iterator would notice.
+            let is_new = !self.contains(&item);
+            self.allow(is_new)?;
+            if !is_new {
                 return Ok(false);
             }
             let mut members = self.members.take();

@@ -36,15 +36,17 @@ impl MapKind {
         }
     }
 
+    /// A tree takes only a key that it can compare with those that it has.
+    pub(crate) fn admit(self, key: &Val, present: Option<&Val>) -> Res<()> {
+        if self == MapKind::Tree { key.compare_to(present.unwrap_or(key)).map(drop) } else { Ok(()) }
+    }
+
     /// Puts entries from the order of insertion into that of iteration.
     pub(crate) fn arrange<T>(self, entries: &mut Vec<T>, key: impl Fn(&T) -> &Val) {
         match self {
             MapKind::Hash => {
-                let buckets = (entries.len() * 4).div_ceil(3).next_power_of_two().max(16) as u32;
-                entries.sort_by_cached_key(|entry| {
-                    let hash = key(entry).hash_code() as u32;
-                    (hash ^ (hash >> 16)) & (buckets - 1)
-                });
+                let count = entries.len();
+                entries.sort_by_cached_key(|entry| hash_bucket(key(entry), count));
             }
             MapKind::Tree => {
                 let order = |a: &T, b: &T| {
@@ -59,6 +61,12 @@ impl MapKind {
             _ => {}
         }
     }
+}
+
+/// Where a `HashMap` of so many entries keeps this key, which settles the order in which it lists them.
+pub fn hash_bucket(key: &Val, entries: usize) -> u32 {
+    let (hash, buckets) = (key.hash_code() as u32, (entries * 4).div_ceil(3).next_power_of_two().max(16) as u32);
+    (hash ^ (hash >> 16)) % buckets
 }
 
 pub struct Map {
@@ -153,7 +161,8 @@ impl Map {
 
     /// Sets a key and gives its former value.
     pub fn put(&self, key: Val, value: Val) -> Res<Option<Val>> {
-        self.allow(&key)?;
+        self.allow()?;
+        self.admit(&key)?;
         // Comparing keys may read this map, so the search comes before the borrow for writing.
         let key = Key::new(key);
         let index = self.thawed().borrow().get_index_of(&key);
@@ -171,7 +180,8 @@ impl Map {
     }
 
     pub fn remove(&self, key: &Val) -> Res<Option<Val>> {
-        self.allow(key)?;
+        self.allow()?;
+        self.admit(key)?;
         let key = Key::new(key.clone());
         let index = self.thawed().borrow().get_index_of(&key);
         let former =
@@ -181,19 +191,23 @@ impl Map {
     }
 
     pub fn clear(&self) -> Res<()> {
-        self.allow(&Val::Int(0))?;
+        self.allow()?;
         self.thawed().take();
         self.changes.set(self.changes.get().wrapping_add(1));
         Ok(())
     }
 
-    fn allow(&self, key: &Val) -> Res<()> {
+    fn allow(&self) -> Res<()> {
         crate::changes::note();
-        match (self.kind, key) {
-            (MapKind::Immutable, _) => Err(Raise::bare("java.lang.UnsupportedOperationException")),
-            (MapKind::Tree, Val::Null) => Err(Raise::bare("java.lang.NullPointerException")),
-            _ => Ok(()),
+        if self.kind == MapKind::Immutable {
+            Err(Raise::bare("java.lang.UnsupportedOperationException"))
+        } else {
+            Ok(())
         }
+    }
+
+    fn admit(&self, key: &Val) -> Res<()> {
+        self.kind.admit(key, self.entries.borrow().first().map(|(first, _)| &first.val))
     }
 
     pub fn pairs(&self) -> Vec<(Val, Val)> {

@@ -5,14 +5,20 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::LazyLock;
 
 /// For each class, its methods in Java and those that Groovy adds.
-static MEMBERS: LazyLock<FxHashMap<&str, [FxHashSet<&str>; 2]>> = LazyLock::new(|| {
-    let classes = include_str!("members.txt").split("\n\n").skip(1).filter_map(|paragraph| {
+type Members = FxHashMap<&'static str, [FxHashSet<&'static str>; 2]>;
+
+static MEMBERS: LazyLock<Members> = LazyLock::new(|| read(include_str!("members.txt")));
+/// Kept apart, since names such as `of` and `query` say nothing against a call being the application's.
+static TIME_MEMBERS: LazyLock<Members> = LazyLock::new(|| read(include_str!("time/members.txt")));
+
+fn read(table: &'static str) -> Members {
+    let classes = table.split("\n\n").skip(1).filter_map(|paragraph| {
         let (class, methods) = paragraph.split_once(':')?;
         let (java, groovy) = methods.split_once('|')?;
         Some((class, [java, groovy].map(|names| names.split_whitespace().collect())))
     });
     classes.collect()
-});
+}
 
 /// The names that engines give their own objects.
 const ENGINE_OBJECTS: [&str; 8] = [
@@ -48,6 +54,9 @@ const GENERIC: [&str; 16] = [
 
 /// Whether the value's real class has such a method; `None` for a class that is not listed.
 pub(crate) fn has_method(val: &Val, name: &str, groovy: bool) -> Option<bool> {
+    let has = |members: &[FxHashSet<&str>; 2]| {
+        [members, &MEMBERS["Object"]].iter().any(|[java, added]| java.contains(name) || groovy && added.contains(name))
+    };
     let class = match val {
         Val::Str(_) | Val::GString(_) => "String",
         Val::Int(_) | Val::Long(_) => "Integer",
@@ -62,10 +71,17 @@ pub(crate) fn has_method(val: &Val, name: &str, groovy: bool) -> Option<bool> {
         Val::Spin(_) => "JacksonJsonNode",
         Val::Jackson(_) => "ObjectNode",
         Val::Native(native) if native.class().ends_with("DomXmlElement") => "DomXmlElement",
+        Val::Native(native) => return TIME_MEMBERS.get(native.class()).map(has),
         _ => return None,
     };
-    let has = |class: &str| MEMBERS[class].iter().take(1 + usize::from(groovy)).any(|names| names.contains(name));
-    Some(has(class) || has("Object"))
+    Some(has(&MEMBERS[class]))
+}
+
+/// Whether the class is known to have no such method in Java. Classes that share one table of ours ask this first, so
+/// that none answers with another's methods.
+pub(crate) fn lacks(class: &str, name: &str) -> bool {
+    let members = TIME_MEMBERS.get(class).or_else(|| MEMBERS.get(class.strip_prefix("java.math.")?));
+    members.is_some_and(|[java, _]| !java.contains(name) && !MEMBERS["Object"][0].contains(name))
 }
 
 /// Whether any of Java's listed classes has such a method.

@@ -23,6 +23,7 @@ impl Env<'_> {
         let this = Val::Class(class.into());
         let call = Call { env: self, this: &this, name, args };
         let result = match (class.rsplit_once('.').unwrap_or_default().0, simple) {
+            _ if name != NEW && crate::members::lacks(class, name) => Err(Raise::NoMethod),
             _ if class::is_exception(class) => lang::object::new_throwable(class, &call),
             ("java.lang" | "java.math", _) => lang::call_static(simple, &call),
             (_, "Date" | "Calendar" | "GregorianCalendar" | "TimeZone" | "TimeUnit" | "SimpleDateFormat") => {

@@ -56,8 +56,7 @@ impl<'a> Scanner<'a> {
 
     /// The next token inside braces, and where it starts.
     pub fn token(&mut self) -> Result<(Token<'a>, usize), SyntaxError> {
-        // Java does not take a no-break space for white space.
-        let rest = self.rest().trim_start_matches(|letter: char| letter.is_whitespace() && letter != '\u{a0}');
+        let rest = self.rest().trim_start_matches(runthrough_java::lang::string::is_white);
         self.offset = self.source.len() - rest.len();
         let is_word = |letter: char| letter.is_alphanumeric() || letter == '_' || letter == '$';
         let (token, length) = match rest.chars().next() {

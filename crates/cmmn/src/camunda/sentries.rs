@@ -6,15 +6,9 @@ use crate::model::{Criterion, Sentry};
 use crate::run::{Op, Operation, Run};
 use crate::state::{Cause, Change, Id, ROOT};
 use runthrough_core::Vars;
+use runthrough_java::hash_bucket;
 use runthrough_runtime::{Step, Work};
 use std::sync::Arc;
-
-/// Where Java's `HashMap` of so many entries keeps this key.
-fn bucket(key: &str, entries: usize) -> u32 {
-    let hash = key.encode_utf16().fold(0_u32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into()));
-    let buckets = (entries * 4).div_ceil(3).next_power_of_two().max(16) as u32;
-    (hash ^ (hash >> 16)) % buckets
-}
 
 fn named<'c>(criteria: &'c [Criterion], sentries: &[u32]) -> Option<&'c Criterion> {
     criteria.iter().find(|criterion| sentries.contains(&criterion.sentry))
@@ -24,7 +18,7 @@ impl<'r> Run<'r> {
     /// Sentries are evaluated after each single variable, so the order of a command's variables counts.
     pub(crate) fn write_one_by_one(&mut self, id: Id, vars: &Vars) {
         let mut entries: Vec<_> = vars.iter().map(|(name, value)| (name.clone(), value.clone())).collect();
-        entries.sort_by_key(|(name, _)| bucket(name, vars.len()));
+        entries.sort_by_key(|(name, _)| hash_bucket(&name.clone().into(), vars.len()));
         entries.into_iter().for_each(|entry| self.nest(id, Call::Write(Box::new(entry))));
     }
 

@@ -37,14 +37,6 @@ fn path(input: &Input) -> Option<Vec<Name>> {
     }
 }
 
-fn variables_read(input: &Input) -> Vec<Name> {
-    match &input.expression.code {
-        Code::Feel(expression) => expression.uses().variables,
-        Code::Juel(expression) => expression.names(),
-        _ => Vec::new(),
-    }
-}
-
 fn put(variables: &mut Vars, path: &[Name], value: Value) {
     let Some((name, deeper)) = path.split_first() else { return };
     let mut inner = variables.get(name).and_then(Value::as_map).cloned().unwrap_or_default();
@@ -74,19 +66,18 @@ impl Probe<'_> {
         if path(input).is_some() {
             return true;
         }
-        let read = variables_read(input);
+        let read = input.expression.variables();
         let mut others =
             self.table.inputs.iter().filter(|other| other.expression.text.trim() != input.expression.text.trim());
         self.table.vendor != Vendor::Flowable
             && !read.is_empty()
-            && !others.any(|other| variables_read(other).iter().any(|name| read.contains(name)))
+            && !others.any(|other| other.expression.variables().iter().any(|name| read.contains(name)))
     }
 
     /// The types that the standard holds the column to: its own, and that of the input data that it reads.
     fn types(&self, input: &Input) -> Vec<Type> {
         let of_data = path(input).filter(|_| self.table.vendor == Vendor::Standard).and_then(|path| {
-            let owner = &self.decisions.elements
-                [self.decisions.models[(self.table.model.0 - self.decisions.first.0) as usize].0];
+            let owner = &self.decisions.elements[self.decisions.element_of(self.table.model)];
             let mut required = owner.requirements.iter().map(|required| &self.decisions.elements[required.element]);
             let source = required
                 .find(|source| source.variable == path[0] && matches!(source.kind, Kind::Given | Kind::Decision(_)))?;

@@ -95,7 +95,7 @@ fn aggregate(table: &Table, aggregation: Aggregation, rows: &Rows) -> Result<Row
     let is_typed = output.is_some_and(|output| output.declared.text.eq_ignore_ascii_case("string"));
     let spelled = || values.iter().map(|value| to_text(value)).filter(|_| !is_typed);
     let longs: Vec<i64> = spelled().map_while(|text| text.parse().ok()).collect();
-    let doubles: Vec<f64> = spelled().map_while(|text| types::parse_double(&text)).collect();
+    let doubles: Vec<f64> = spelled().map_while(|text| runthrough_java::coerce::parse_double(&text)).collect();
     let total = match aggregation {
         Aggregation::Count => Value::Int(values.len() as i32),
         _ if values.is_empty() => return Ok(Rows::new()),

@@ -5,6 +5,7 @@ use crate::explain::quoted;
 use crate::model::Declared;
 use runthrough_core::{Day, Temporal, Time, Value};
 use runthrough_feel::{Flavour, export};
+use runthrough_java::coerce::parse_double;
 use runthrough_java::{Thrown, to_text};
 
 #[inline]
@@ -72,14 +73,6 @@ fn java_text(temporal: &Temporal) -> String {
         }
         _ => text,
     }
-}
-
-/// Java's `Double.parseDouble`.
-pub(super) fn parse_double(text: &str) -> Option<f64> {
-    let text = text.trim();
-    let is_named = matches!(text.trim_start_matches(['+', '-']), "NaN" | "Infinity");
-    let digits = text.strip_suffix(['d', 'D', 'f', 'F']).unwrap_or(text);
-    digits.parse().ok().filter(|_| is_named || digits.contains(|letter: char| letter.is_ascii_digit()))
 }
 
 /// A lenient `SimpleDateFormat` of `yyyy-MM-dd'T'HH:mm:ss`: fields overflow into the next, and what

@@ -16,6 +16,7 @@ use crate::{Decisions, explain};
 use runthrough_core::{Day, Name, Temporal, Time, Value, Vars};
 use runthrough_feel::{Machine, Number};
 use runthrough_java::{Context, Thrown, to_text};
+use runthrough_java::{Val, hash_bucket};
 use smallvec::{SmallVec, smallvec};
 use std::sync::Arc;
 
@@ -148,9 +149,8 @@ fn rows(table: &Table, shared: &mut Vars, in_service: bool, machine: &mut Machin
 
 /// Flowable keeps the matching rules in a `HashMap` by their numbers, so that rule 17 comes before rule 2.
 fn in_hash_order(hits: &Hits) -> Hits {
-    let buckets = (hits.len() * 4).div_ceil(3).next_power_of_two().max(16);
     let mut ordered = hits.clone();
-    ordered.sort_by_key(|hit| (hit + 1) % buckets);
+    ordered.sort_by_key(|hit| hash_bucket(&Val::count(hit + 1), hits.len()));
     ordered
 }
 

@@ -6,6 +6,7 @@ use crate::Machine;
 use fancy_regex::{Captures, Regex};
 use runthrough_core::{Fault, FaultKind, Value};
 use runthrough_java::Thrown;
+use runthrough_java::util::regex::translate as java;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -23,22 +24,6 @@ pub(super) static ALL: &[Builtin] = &[
     }),
 ];
 
-/// The Unicode blocks that patterns commonly name as `\p{IsName}`.
-const BLOCKS: [(&str, &str); 8] = [
-    ("BasicLatin", r"\x00-\x7F"),
-    ("Latin-1Supplement", r"\x{80}-\x{FF}"),
-    ("LatinExtended-A", r"\x{100}-\x{17F}"),
-    ("LatinExtended-B", r"\x{180}-\x{24F}"),
-    ("Greek", r"\x{370}-\x{3FF}"),
-    ("Cyrillic", r"\x{400}-\x{4FF}"),
-    ("CurrencySymbols", r"\x{20A0}-\x{20CF}"),
-    ("CJKUnifiedIdeographs", r"\x{4E00}-\x{9FFF}"),
-];
-
-/// Java's named classes.
-const POSIX: [&str; 11] =
-    ["Alpha", "Digit", "Alnum", "Upper", "Lower", "Punct", "Space", "XDigit", "Blank", "Print", "ASCII"];
-
 fn searched<T>(result: fancy_regex::Result<T>) -> Outcome<T> {
     result.map_err(|error| {
         let fault = Fault::new(FaultKind::Limit, format!("a pattern takes too long: {error}"));
@@ -50,7 +35,7 @@ fn searched<T>(result: fancy_regex::Result<T>) -> Outcome<T> {
 fn pattern(m: &mut Machine<'_>, a: Arguments<'_>, flags: usize) -> Outcome<Rc<Regex>> {
     const KEPT: usize = 256;
     type Key = (String, String, bool);
-    thread_local!(static COMPILED: RefCell<FxHashMap<Key, Option<Rc<Regex>>>> = RefCell::default());
+    thread_local!(static COMPILED: RefCell<FxHashMap<Key, Rc<Regex>>> = RefCell::default());
     require(!a.is_camunda() || a.len() <= flags || !a.value(flags).is_null())?;
     let key = (a.text(1)?.to_owned(), a.optional_text(flags)?.unwrap_or("").to_owned(), a.is_camunda());
     m.spend(20 + key.0.len())?;
@@ -58,29 +43,40 @@ fn pattern(m: &mut Machine<'_>, a: Arguments<'_>, flags: usize) -> Outcome<Rc<Re
         if compiled.len() >= KEPT {
             compiled.clear();
         }
-        let compile = |(pattern, flags, java): &Key| Regex::new(&translate(pattern, flags, *java)?).ok().map(Rc::new);
-        valid(compiled.entry(key).or_insert_with_key(compile).clone())
+        if let Some(known) = compiled.get(&key) {
+            return Ok(known.clone());
+        }
+        let regex = Rc::new(compile(&key.0, &key.1, key.2)?);
+        compiled.insert(key, regex.clone());
+        Ok(regex)
     })
 }
 
-/// Into the syntax of Rust's patterns; `None` if the pattern or a flag is not valid.
-fn translate(pattern: &str, flags: &str, java: bool) -> Option<String> {
-    if !java && !flags.chars().all(|flag| "smixq".contains(flag)) {
-        return None;
+fn compile(pattern: &str, flags: &str, is_java: bool) -> Outcome<Regex> {
+    require(is_java || flags.chars().all(|flag| "smixq".contains(flag)))?;
+    let inline: String = flags.chars().filter(|flag| "smi".contains(*flag)).map(|flag| format!("(?{flag})")).collect();
+    let source = inline.clone() + &if flags.contains('x') { without_space(pattern) } else { pattern.to_owned() };
+    if !is_java {
+        let translated =
+            if flags.contains('q') { inline + &fancy_regex::escape(pattern) } else { valid(from_xpath(&source))? };
+        return valid(Regex::new(&translated).ok());
     }
-    let mut result: String =
-        flags.chars().filter(|flag| "smi".contains(*flag)).map(|flag| format!("(?{flag})")).collect();
-    if !java && flags.contains('q') {
-        return Some(result + &fancy_regex::escape(pattern));
-    }
-    let pattern = if flags.contains('x') { without_space(pattern) } else { pattern.to_owned() };
-    let (mut rest, mut classes) = (pattern.as_str(), 0);
+    // Java may well take what the engine here does not, so that null would be a guess.
+    Regex::new(&valid(java::translate(&source).ok())?).map_err(|_| {
+        let fault = Fault::new(FaultKind::Unsupported, format!("the pattern `{pattern}` cannot be run here"));
+        Thrown::from(fault.remedy("mend it, or test this decision on a live engine")).into()
+    })
+}
+
+/// Into the syntax of Rust's patterns; `None` if it is not valid.
+fn from_xpath(pattern: &str) -> Option<String> {
+    let (mut result, mut rest, mut classes) = (String::new(), pattern, 0);
     while let Some(letter) = rest.chars().next() {
         rest = &rest[letter.len_utf8()..];
         match letter {
-            '\\' => rest = escape(rest, classes > 0, java, &mut result)?,
-            '.' if classes == 0 && !flags.contains('s') && !pattern.contains("(?s") => result.push_str(r"[^\n\r]"),
-            '-' if classes > 0 && !java && rest.starts_with('[') => result.push_str("--"),
+            '\\' => rest = escape(rest, classes > 0, &mut result)?,
+            '.' if classes == 0 && !pattern.contains("(?s") => result.push_str(r"[^\n\r]"),
+            '-' if classes > 0 && rest.starts_with('[') => result.push_str("--"),
             _ => {
                 classes += i32::from(letter == '[') - i32::from(letter == ']' && classes > 0);
                 result.push(letter);
@@ -91,25 +87,16 @@ fn translate(pattern: &str, flags: &str, java: bool) -> Option<String> {
 }
 
 /// Translates what follows a backslash, and gives the text after it.
-fn escape<'t>(text: &'t str, in_class: bool, java: bool, result: &mut String) -> Option<&'t str> {
+fn escape<'t>(text: &'t str, in_class: bool, result: &mut String) -> Option<&'t str> {
     let letter = text.chars().next()?;
     let rest = &text[letter.len_utf8()..];
     let class = |members: &str| format!("[{}{members}]", if letter.is_uppercase() { "^" } else { "" });
     match letter {
         '0'..='9' if in_class || letter == '0' => return None,
-        'd' | 'D' if java => result.push_str(&class("0-9")),
-        'w' | 'W' if java => result.push_str(&class("0-9A-Za-z_")),
-        's' | 'S' => result.push_str(&class(if java { r" \t\n\r\x0B\x0C" } else { r" \t\n\r" })),
-        'Q' if java => {
-            let (quoted, rest) = rest.split_once(r"\E").unwrap_or((rest, ""));
-            result.push_str(&fancy_regex::escape(quoted));
-            return Some(rest);
-        }
+        's' | 'S' => result.push_str(&class(r" \t\n\r")),
         'p' | 'P' if let Some((name, rest)) = rest.strip_prefix('{').and_then(|rest| rest.split_once('}')) => {
-            let block = name.strip_prefix(if java { "In" } else { "Is" });
-            result.push_str(&match BLOCKS.iter().find(|(known, _)| Some(*known) == block) {
-                Some((_, members)) => class(members),
-                None if java && POSIX.contains(&name) => class(&format!("[:{}:]", name.to_lowercase())),
+            result.push_str(&match name.strip_prefix("Is").and_then(java::block) {
+                Some(members) => class(members),
                 None if name.contains(' ') => return None,
                 None => format!("\\{letter}{{{name}}}"),
             });

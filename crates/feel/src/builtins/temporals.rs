@@ -37,7 +37,8 @@ pub(crate) fn temporal_literal(function: &str, text: &str, flavour: Flavour) -> 
         return None;
     }
     let text = text.strip_prefix('T').filter(|_| function == "time").unwrap_or(text);
-    if text.ends_with(']') && flavour != Flavour::Camunda8 {
+
+    if text.ends_with(']') && flavour != Flavour::Camunda8 || text.contains("T24:") && flavour.is_camunda() {
         return None;
     }
     let parsed = text.parse().ok().or_else(|| as_java_reads(text).filter(|_| flavour.is_camunda()));

@@ -38,7 +38,18 @@ fn its_corners_are_kept() {
         @"2020-01-01T10:00:00Z" = @"2020-01-01T11:00:00+01:00" => false
         [date and time("2020-01-01T10:00"), duration("PT-5M")] => [2020-01-01T10:00:00, -PT5M]
         [string(1.50), string(100 / 0.1), string(duration("PT0S"))] => ["1.50", "1.00E+3", "P0D"]
+        date and time("2020-01-01T24:00:00") => null
         count(7) => null"#,
+    );
+}
+
+#[test]
+fn its_patterns_are_javas() {
+    gives(
+        Camunda7,
+        r#"[matches("a b", "a\hb"), matches("a\n", "^a$"), matches("a", "\p{InBasicLatin}")] => [true, true, true]
+        [matches("A", "a", "i"), matches("Ä", "ä", "i"), matches("Ä", "(?iu)ä")] => [true, false, true]
+        [matches("a", "a{"), matches("a", "(")] => [null, null]"#,
     );
 }
 

@@ -1,7 +1,8 @@
 //! Jackson's nodes, which are Flowable's JSON variables, and its `ObjectMapper`.
 
+use super::children;
 use super::{Reader, Style, as_boolean, content_of, map_to};
-use crate::util::collection::{Cursor, index_in};
+use crate::util::{Cursor, collection::index_in};
 use crate::{BigDecimal, Call, Entry, Language, List, ListKind, Map, Native, Raise, Res, Val, coerce};
 
 fn wrap(content: Val) -> Val {
@@ -27,18 +28,10 @@ fn member(content: Option<&Val>, key: &Val) -> Option<Val> {
     }
 }
 
-fn children(content: Option<&Val>) -> Vec<Val> {
-    match content {
-        Some(Val::List(list)) => list.to_vec(),
-        Some(Val::Map(map)) => map.values().collect(),
-        _ => Vec::new(),
-    }
-}
-
 /// The values of this field at any depth, without looking into those found.
 fn find_values(content: &Val, name: &str, found: &mut Vec<Val>, call: &Call) -> Res<()> {
     let own = content.as_map().and_then(|map| map.field(name));
-    let below = if own.is_some() { Vec::new() } else { children(Some(content)) };
+    let below = if own.is_some() { Vec::new() } else { children(content) };
     found.extend(own);
     below.iter().try_for_each(|child| call.env.nest(|| find_values(child, name, found, call)))
 }
@@ -83,10 +76,15 @@ pub(crate) fn call(content: Option<&Val>, call: &Call) -> Res<Val> {
         }
         ("size", []) => Val::count(size()),
         ("isEmpty", []) => (size() == 0).into(),
-        ("elements" | "iterator", []) => Cursor::over(children(content).into_iter().map(wrap).collect()),
-        ("forEach", [action]) => {
-            children(content).into_iter().try_for_each(|child| call.env.apply(action, &[wrap(child)]).map(drop))?.into()
+        ("elements" | "iterator", []) => {
+            Cursor::over(content.map(children).unwrap_or_default().into_iter().map(wrap).collect())
         }
+        ("forEach", [action]) => content
+            .map(children)
+            .unwrap_or_default()
+            .into_iter()
+            .try_for_each(|child| call.env.apply(action, &[wrap(child)]).map(drop))?
+            .into(),
         ("fieldNames", []) => Cursor::over(pairs().into_iter().map(|(key, _)| key).collect()),
         ("fields", []) => Cursor::over(entries().collect()),
         ("properties", []) => Val::collection(ListKind::Keys, entries()),

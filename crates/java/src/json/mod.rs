@@ -20,6 +20,15 @@ pub(crate) fn as_boolean(content: &Val) -> Option<bool> {
     }
 }
 
+/// An array's elements, or an object's values.
+fn children(content: &Val) -> Vec<Val> {
+    match content {
+        Val::List(list) => list.to_vec(),
+        Val::Map(map) => map.values().collect(),
+        _ => Vec::new(),
+    }
+}
+
 /// GraalJS hands an array to a parameter of type `Object` as a map without entries.
 fn is_graal_array(val: &Val, env: &Env) -> bool {
     env.language == Language::Graal && val.as_list().is_some_and(|list| list.kind == ListKind::Script)

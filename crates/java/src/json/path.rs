@@ -1,6 +1,7 @@
 //! JsonPath, as Spin's `jsonPath` takes it: names, indexes, slices, `*`, `..`, filters and `length()`.
 
 use super::Reader;
+use super::children;
 use crate::{Env, Raise, Res, Val};
 use std::cmp::Ordering;
 
@@ -77,13 +78,6 @@ impl Path {
         }
         Ok(if definite { nodes.pop() } else { Some(nodes.into()) })
     }
-}
-
-fn children(node: &Val) -> Vec<Val> {
-    node.as_list()
-        .map(|list| list.to_vec())
-        .or_else(|| node.as_map().map(|map| map.values().collect()))
-        .unwrap_or_default()
 }
 
 fn quoted(text: &str) -> Option<&str> {

@@ -29,7 +29,12 @@ impl Native for StringBuilder {
     fn call(&self, call: &Call) -> Res<Val> {
         match call.shape() {
             ("append", [val]) => {
-                let text = val.text();
+                let text = match val {
+                    Val::List(letters) if letters.kind == crate::ListKind::CHARS => {
+                        letters.items().iter().map(Val::to_string).collect::<String>().into()
+                    }
+                    _ => val.text(),
+                };
                 self.0.borrow_mut().push_str(&text);
                 let size = self.0.borrow().len();
                 call.env.grown(size - text.len(), size)?;

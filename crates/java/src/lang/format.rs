@@ -87,7 +87,25 @@ fn format_with(decimal_comma: bool, pattern: &str, args: &[Val], env: &Env) -> R
 }
 
 impl Specifier<'_> {
+    /// Whether its flags, width and precision go together, and with its conversion.
+    fn is_legal(&self) -> bool {
+        let (flags, takes_precision) = match self.conversion.to_ascii_lowercase() {
+            's' | 'b' => ("-", true),
+            'c' => ("-", false),
+            'd' | 'x' | 'o' => (self.flags, false),
+            _ => (self.flags, true),
+        };
+        let pads = self.flags.matches(['-', '0']).count();
+        self.flags.chars().all(|flag| flags.contains(flag))
+            && pads <= usize::from(self.width > 0)
+            && (takes_precision || self.precision.is_none())
+    }
+
     fn apply(&self, arg: &Val) -> Res<String> {
+        if !self.is_legal() {
+            let message = format!("the flags, width or precision do not suit the conversion '{}'", self.conversion);
+            return Err(Raise::new("java.util.IllegalFormatException", message));
+        }
         let fractional = arg.is_number() && !arg.is_integral();
         let mut text = match (self.conversion.to_ascii_lowercase(), arg) {
             ('b', _) => (!matches!(arg, Val::Null | Val::Bool(false))).to_string(),
@@ -166,6 +184,10 @@ impl DecimalFormat {
             return Err(Raise::unsupported(format_args!("the number pattern `{pattern}`")));
         };
         let (whole, fraction) = pattern[start..=end].split_once('.').unwrap_or((&pattern[start..=end], ""));
+        // In a pattern the point is always the decimal separator, so `#.##0,00` is none.
+        if fraction.contains(['.', ',']) || fraction.contains("#0") || whole.replace(',', "").contains("0#") {
+            return Err(Raise::illegal_argument(format!("Malformed pattern \"{pattern}\"")));
+        }
         let [prefix, whole, fraction, suffix] =
             [&pattern[..start], whole, fraction, &pattern[end + 1..]].map(str::to_owned);
         Ok(Val::native(DecimalFormat { prefix, whole, fraction, suffix, rounding: Cell::new(Rounding::HalfEven) }))

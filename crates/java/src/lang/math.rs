@@ -41,7 +41,7 @@ pub(crate) fn call_static(call: &Call) -> Res<Val> {
         return Err(Raise::new("groovy.lang.GroovyRuntimeException", message));
     }
     let doubles = call.args.iter().map(|arg| call.double(arg)).collect::<Res<Vec<_>>>()?;
-    Ok(Val::Double(match (call.name, &doubles[..]) {
+    let result = match (call.name, &doubles[..]) {
         ("random", []) => call.env.random_fraction(),
         ("round", [number]) if matches!(call.args, [Val::Float(_) | Val::Int(_)]) => {
             return Ok(Val::Int(round(*number) as i32));
@@ -76,5 +76,8 @@ pub(crate) fn call_static(call: &Call) -> Res<Val> {
             _ => return Err(Raise::NoMethod),
         },
         _ => return Err(Raise::NoMethod),
-    }))
+    };
+    let stays_float = matches!(call.name, "abs" | "max" | "min" | "signum")
+        && call.args.iter().all(|arg| matches!(arg, Val::Float(_)));
+    Ok(if stays_float { Val::Float(result as f32) } else { Val::Double(result) })
 }

@@ -145,7 +145,10 @@ pub(crate) fn call_static(class: &str, call: &Call) -> Res<Val> {
         "BigInteger" => call.long(val).map(|number| BigInt::from(number).into()),
         _ => Err(Raise::NoMethod),
     };
-    let parses = call.name.starts_with("parse") || matches!(call.name, "valueOf" | "new");
+    let parses = match call.name.strip_prefix("parse") {
+        Some(parsed) => parsed == if class == "Integer" { "Int" } else { class },
+        None => call.name == "new" || call.name == "valueOf" && !class.starts_with("Big"),
+    };
     let bits = |val: &Val| {
         Ok::<_, Raise>(if class == "Long" { call.long(val)? as u64 } else { (call.int(val)? as u32).into() })
     };

@@ -40,6 +40,12 @@ pub fn char_at(text: &str, index: i32) -> Res<char> {
     char::from_u32(unit.ok_or_else(beyond)?.into()).ok_or_else(|| Raise::unsupported("half of a surrogate pair"))
 }
 
+/// Java takes no space for white that forbids a line break.
+pub fn is_white(letter: char) -> bool {
+    letter.is_whitespace() && !matches!(letter, '\u{85}' | '\u{a0}' | '\u{2007}' | '\u{202f}')
+        || ('\u{1c}'..='\u{1f}').contains(&letter)
+}
+
 fn position(text: &str, offset: Option<usize>) -> Val {
     Val::position(offset.map(|offset| length(&text[..offset])))
 }
@@ -61,7 +67,7 @@ pub(crate) fn call(text: &Name, call: &Call) -> Res<Val> {
     Ok(match call.shape() {
         ("length", []) => Val::count(length(text)),
         ("isEmpty", []) => text.is_empty().into(),
-        ("isBlank", []) => text.trim().is_empty().into(),
+        ("isBlank", []) => text.chars().all(is_white).into(),
         ("intern", []) => text.clone().into(),
         ("equalsIgnoreCase", [Val::Null]) => false.into(),
         ("equalsIgnoreCase", [other]) => (text.to_lowercase() == call.text(other)?.to_lowercase()).into(),
@@ -102,9 +108,9 @@ pub(crate) fn call(text: &Name, call: &Call) -> Res<Val> {
         ("toLowerCase", [] | [Val::Native(_)]) => text.to_lowercase().into(),
         ("toUpperCase", [] | [Val::Native(_)]) => text.to_uppercase().into(),
         ("trim", []) => coerce::trim(text).into(),
-        ("strip", []) => text.trim().into(),
-        ("stripLeading", []) => text.trim_start().into(),
-        ("stripTrailing", []) => text.trim_end().into(),
+        ("strip", []) => text.trim_matches(is_white).into(),
+        ("stripLeading", []) => text.trim_start_matches(is_white).into(),
+        ("stripTrailing", []) => text.trim_end_matches(is_white).into(),
         ("replace", [Val::Char(old), new @ Val::Char(_)]) => text.replace(*old, &new.text()).into(),
         ("replace", [old, new]) => {
             let (old, new) = (call.text(old)?, call.text(new)?);
@@ -117,7 +123,7 @@ pub(crate) fn call(text: &Name, call: &Call) -> Res<Val> {
         ("split", [source]) => pattern(source)?.split(text, 0, env)?,
         ("split", [source, limit]) => pattern(source)?.split(text, call.int(limit)?, env)?,
         ("lines", []) => stream::of(text.lines().map(Val::str).collect()),
-        ("chars", []) => stream::of(text.encode_utf16().map(|unit| Val::Int(unit.into())).collect()),
+        ("chars", []) => stream::of_ints(text.encode_utf16().map(|unit| Val::Int(unit.into())).collect()),
         ("toCharArray", []) => Val::collection(ListKind::CHARS, text.chars().map(Val::Char)),
         ("getBytes", [] | [_]) => encoding::byte_array(&encoding::encode(text, call.args.first())?),
         ("formatted", args) => lang::format(text, &call.spread(args), env)?.into(),
@@ -168,7 +174,7 @@ pub(crate) fn call_static(class: &str, call: &Call) -> Res<Val> {
             "isLetterOrDigit" => letter.is_alphanumeric().into(),
             "isUpperCase" => letter.is_uppercase().into(),
             "isLowerCase" => letter.is_lowercase().into(),
-            "isWhitespace" => letter.is_whitespace().into(),
+            "isWhitespace" => is_white(*letter).into(),
             "toUpperCase" => Val::Char(letter.to_uppercase().next().unwrap_or(*letter)),
             "toLowerCase" => Val::Char(letter.to_lowercase().next().unwrap_or(*letter)),
             "getNumericValue" => letter.to_digit(36).map_or(-1, |digit| digit as i32).into(),

@@ -68,14 +68,13 @@ fn field(letter: char, count: usize, syntax: Syntax, moment: &Moment) -> Res<Str
     }
     let named = |conversion: &str| Ok(at.strftime(conversion).to_string());
     let year = |year: i16| if count == 2 { year % 100 } else { year };
-    // In the United States a week starts on Sunday, and the first of a year is that of January 1.
-    let saturday = at.date().saturating_add(jiff::Span::new().days(6 - at.weekday().to_sunday_zero_offset()));
+
     let hour = i16::from(at.hour());
     let number = match (letter, syntax) {
         ('y', _) | ('u', Syntax::Time) | ('Y', Syntax::Joda) => year(at.year()),
-        ('Y', _) => year(saturday.year()),
+        ('Y', _) => year(moment.american_week().0),
         ('w', Syntax::Joda) => at.date().iso_week_date().week().into(),
-        ('w', _) => (saturday.day_of_year() - 1) / 7 + 1,
+        ('w', _) => moment.american_week().1,
         ('M' | 'L', _) if count > 2 => return named(if count == 3 { "%b" } else { "%B" }),
         ('M' | 'L', _) => at.month().into(),
         ('Q', _) if count < 3 => (i16::from(at.month()) + 2) / 3,

@@ -4,11 +4,10 @@ use super::amount::{Duration, Period, unit_of};
 use super::format::Syntax;
 use super::moment::{Kind, Moment, Unit};
 use super::zone::Zone;
-use super::{Formatter, invalid, out_of_range, parse};
+use super::{Formatter, construct, invalid, out_of_range};
 use crate::lang::Constant;
 use crate::{Call, Native, Raise, Res, Val};
-use jiff::Timestamp;
-use jiff::civil::{self, DateTime};
+use jiff::civil::DateTime;
 
 /// Year, month, day, hour, minute, second and nanosecond.
 pub(super) type Fields = [i32; 7];
@@ -72,14 +71,21 @@ impl Moment {
 }
 
 /// Whole numbers, among which a month may stand as its constant.
-fn numbers(args: &[Val], call: &Call) -> Res<Vec<i32>> {
+pub(super) fn numbers(args: &[Val], call: &Call) -> Res<Vec<i32>> {
     args.iter()
         .map(|arg| arg.as_native::<Constant>().map_or_else(|| call.int(arg), |month| Ok(month.ordinal + 1)))
         .collect()
 }
 
-fn zone(val: &Val, call: &Call) -> Res<Zone> {
+pub(super) fn zone(val: &Val, call: &Call) -> Res<Zone> {
     call.native(val).cloned()
+}
+
+/// A `ZoneOffset`, for which no other zone stands.
+fn offset(val: &Val, call: &Call) -> Res<Zone> {
+    Some(zone(val, call)?)
+        .filter(Zone::is_offset)
+        .ok_or_else(|| call.env.no_such_method(&call.this.class(), call.name, call.args))
 }
 
 pub(super) fn call(this: &Moment, call: &Call) -> Res<Val> {
@@ -108,9 +114,10 @@ fn derive(this: &Moment, call: &Call) -> Res<Moment> {
         return this.with_fields(place, &[call.int(value)?.saturating_mul(unit)]);
     }
     match call.shape() {
-        ("withDayOfWeek", [day]) if joda => {
-            this.plus((call.int(day)?.clamp(1, 7) - this.weekday()).into(), Unit::Days(1))
-        }
+        ("withDayOfWeek", [day]) if joda => match call.int(day)? {
+            day @ 1..=7 => this.plus((day - this.weekday()).into(), Unit::Days(1)),
+            day => Err(Raise::illegal_argument(format!("Value {day} for dayOfWeek must be in the range [1,7]"))),
+        },
         ("withDate", args @ [_, _, _]) if joda => this.with_fields(0, &numbers(args, call)?),
         ("withTime", [clock @ .., millis]) if joda && clock.len() == 3 => {
             this.with_fields(3, &numbers(clock, call)?)?.with_fields(6, &[call.int(millis)?.saturating_mul(1_000_000)])
@@ -142,17 +149,18 @@ fn derive(this: &Moment, call: &Call) -> Res<Moment> {
         ("toLocalDateTime", []) if kind.has_date() => this.to(if joda { Kind::JodaDateTime } else { Kind::DateTime }),
         ("toLocalTime", []) if kind.has_time() && !joda => this.to(Kind::Time),
         ("toInstant", []) if kind.is_absolute() && !joda => this.to(Kind::Instant),
-        ("toInstant", [offset]) => Moment::civil(Kind::Instant, civil, zone(offset, call)?),
+        ("toInstant", [id]) if kind == Kind::DateTime => Moment::civil(Kind::Instant, civil, offset(id, call)?),
         ("toOffsetDateTime", []) if kind.is_absolute() => this.to(Kind::Offset),
         ("toZonedDateTime", []) if kind.is_absolute() => this.to(Kind::Zoned),
         ("toDateTime" | "toDateTimeAtStartOfDay", []) if joda => this.to(Kind::Joda),
         ("atStartOfDay", []) => this.to(Kind::DateTime),
         ("atStartOfDay" | "withZoneSameLocal", [id]) => Moment::civil(Kind::Zoned, civil, zone(id, call)?),
         ("atZone" | "atOffset", [id]) => {
-            let target = if call.name == "atZone" { Kind::Zoned } else { Kind::Offset };
+            let (target, zone) =
+                if call.name == "atZone" { (Kind::Zoned, zone(id, call)?) } else { (Kind::Offset, offset(id, call)?) };
             match kind {
-                Kind::Instant => Moment::absolute(target, this.at.timestamp(), zone(id, call)?),
-                Kind::DateTime => Moment::civil(target, civil, zone(id, call)?),
+                Kind::Instant => Moment::absolute(target, this.at.timestamp(), zone),
+                Kind::DateTime => Moment::civil(target, civil, zone),
                 _ => Err(Raise::NoMethod),
             }
         }
@@ -173,8 +181,9 @@ fn derive(this: &Moment, call: &Call) -> Res<Moment> {
 fn read(this: &Moment, call: &Call) -> Res<Val> {
     let (kind, at, joda) = (this.kind, &this.at, this.kind.is_joda());
     let constant = |class: &str, number: i32| Val::from(Constant::all(class).nth(number as usize - 1).map(Val::native));
-    let order = |other: &Val| match other.long_value() {
-        Some(millis) if joda => Ok(this.millis().cmp(&millis)),
+    let order = |other: &Val| match (other.long_value(), other.as_native::<Moment>()) {
+        (Some(millis), _) if joda => Ok(this.millis().cmp(&millis)),
+        (_, Some(other)) if other.kind == kind => Ok(at.timestamp().cmp(&other.at.timestamp())),
         _ => call.this.compare_to(other),
     };
     Ok(match call.shape() {
@@ -189,8 +198,8 @@ fn read(this: &Moment, call: &Call) -> Res<Val> {
         ("isLeapYear", []) => at.in_leap_year().into(),
         ("getMillis" | "toEpochMilli", []) if kind.is_absolute() => this.millis().into(),
         ("getEpochSecond" | "toEpochSecond", []) if kind.is_absolute() => this.millis().div_euclid(1000).into(),
-        ("toEpochSecond", [offset]) => {
-            Moment::civil(Kind::Instant, at.datetime(), zone(offset, call)?)?.millis().div_euclid(1000).into()
+        ("toEpochSecond", [id]) if kind == Kind::DateTime => {
+            Moment::civil(Kind::Instant, at.datetime(), offset(id, call)?)?.millis().div_euclid(1000).into()
         }
         ("toEpochDay", []) => this.millis().div_euclid(86_400_000).into(),
         ("getZone", []) if kind.is_absolute() => Val::native(this.zone.clone()),
@@ -217,7 +226,7 @@ fn read(this: &Moment, call: &Call) -> Res<Val> {
             call.native::<Formatter>(formatter)?.format(this)?.into()
         }
         // JUEL has no way to a static method but through an instance.
-        ("parse" | "now", _) => call_static(kind, call)?,
+        ("parse" | "now", _) => construct::call_static(kind, call)?,
         ("dayOfMonth", []) if joda => Val::native(DayOfMonth(this.clone())),
         ("toString", [pattern]) if joda => Formatter::new(&call.text(pattern)?, Syntax::Joda)?.format(this)?.into(),
         (name, []) => {
@@ -246,49 +255,6 @@ impl Native for DayOfMonth {
             _ => Err(Raise::NoMethod),
         }
     }
-}
-
-pub(super) fn call_static(kind: Kind, call: &Call) -> Res<Val> {
-    let now = || Moment::at_millis(Kind::Instant, call.env.now().0);
-    let in_zone = |moment: &Moment, id: &Val| Moment::absolute(kind, moment.at.timestamp(), zone(id, call)?);
-    let moment = match call.shape() {
-        ("now" | "new", []) => now()?.to(kind),
-        ("now" | "new", [id]) if id.as_native::<Zone>().is_some() => in_zone(&now()?, id),
-        ("new", [Val::Date(millis)]) => Moment::at_millis(kind, millis.get()),
-        ("parse" | "new", [Val::Str(text) | Val::GString(text)]) => parse::iso(text, kind),
-        ("parse", [text, formatter]) => call.native::<Formatter>(formatter)?.parse(&call.text(text)?, kind),
-        ("parse", [text]) => parse::iso(&call.text(text)?, kind),
-        ("new" | "ofEpochMilli", [millis]) => Moment::at_millis(kind, call.long(millis)?),
-        ("ofEpochSecond", [seconds]) => {
-            Moment::absolute(kind, Timestamp::from_second(call.long(seconds)?).map_err(out_of_range)?, Zone::utc())
-        }
-        ("ofEpochDay", [days]) => Moment::at_millis(kind, call.long(days)?.saturating_mul(86_400_000)),
-        ("ofInstant", [instant, id]) => in_zone(call.native(instant)?, id),
-        ("from", [other]) => call.native::<Moment>(other)?.to(kind),
-        ("of" | "new", args) => {
-            let (id, args) = match args.split_last() {
-                Some((last, rest)) if last.as_native::<Zone>().is_some() => (zone(last, call)?, rest),
-                _ => (Zone::utc(), args),
-            };
-            Moment::civil(kind, from_parts(kind, args, call)?, id)
-        }
-        _ => Err(Raise::NoMethod),
-    };
-    moment.map(Val::native)
-}
-
-/// From numbers, or from a local date and a local time.
-fn from_parts(kind: Kind, args: &[Val], call: &Call) -> Res<DateTime> {
-    if let (Some(date), Some(time)) =
-        (args.first().and_then(Val::as_native::<Moment>), args.last().and_then(Val::as_native::<Moment>))
-    {
-        return Ok(date.at.date().to_datetime(time.at.time()));
-    }
-    let (mut all, given) = (fields(civil::date(1970, 1, 1).into()), numbers(args, call)?);
-    let place = if kind == Kind::Time { 3 } else { 0 };
-    all.get_mut(place..place + given.len()).ok_or(Raise::NoMethod)?.copy_from_slice(&given);
-    all[6] = all[6].saturating_mul(if kind.is_joda() { 1_000_000 } else { 1 });
-    compose(all)
 }
 
 /// `TemporalAdjusters`.

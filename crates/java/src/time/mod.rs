@@ -2,6 +2,8 @@
 //! is the virtual clock's, UTC.
 
 mod amount;
+mod calendar;
+mod construct;
 mod format;
 mod formatter;
 pub mod legacy;
@@ -35,7 +37,7 @@ pub(crate) fn call_static(class: &str, call: &Call) -> Res<Val> {
         "ZoneId" | "ZoneOffset" | "DateTimeZone" => zone::call_static(call),
         "DateTimeFormatter" | "DateTimeFormat" => formatter::call_static(call),
         "TemporalAdjusters" => methods::adjuster(call),
-        _ => methods::call_static(Kind::of_class(class).ok_or(Raise::NoMethod)?, call),
+        _ => construct::call_static(Kind::of_class(class).ok_or(Raise::NoMethod)?, call),
     }
 }
 
@@ -55,7 +57,7 @@ pub(crate) fn constant(class: &str, name: &str) -> Option<Val> {
                 .map(Val::native)
         }
         ("DateTimeFormatter", _) => formatter::constant(name),
-        ("Calendar" | "GregorianCalendar", _) => legacy::constant(name),
+        ("Calendar" | "GregorianCalendar", _) => calendar::constant(name),
         _ => None,
     }
 }

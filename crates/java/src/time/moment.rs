@@ -137,6 +137,20 @@ impl Moment {
         Ok(Moment { kind, at: ZonedDateTime::new(instant, jiff::tz::TimeZone::UTC), zone: Zone::utc() })
     }
 
+    /// Itself, if it has all that one of this kind is made of.
+    pub(super) fn holding(&self, kind: Kind) -> Res<&Moment> {
+        let holds = match (kind, self.kind) {
+            (Kind::Offset | Kind::Zoned, Kind::Instant) | (Kind::Date, Kind::YearMonth) => false,
+            _ if kind.is_absolute() => self.kind.is_absolute(),
+            (wanted, own) => (!wanted.has_date() || own.has_date()) && (!wanted.has_time() || own.has_time()),
+        };
+        if holds {
+            Ok(self)
+        } else {
+            Err(invalid(format_args!("unable to obtain {} from {}", CLASSES[kind as usize].1, self.text())))
+        }
+    }
+
     /// The same local date and time as another kind.
     pub fn to(&self, kind: Kind) -> Res<Moment> {
         match kind.is_absolute() {
@@ -151,6 +165,12 @@ impl Moment {
 
     pub fn millis(&self) -> i64 {
         self.at.timestamp().as_nanosecond().div_euclid(1_000_000) as i64
+    }
+
+    /// The week's year and number. In the United States a week starts on Sunday, and a year's first holds January 1.
+    pub(super) fn american_week(&self) -> (i16, i16) {
+        let saturday = self.at.date().saturating_add(Span::new().days(6 - self.at.weekday().to_sunday_zero_offset()));
+        (saturday.year(), (saturday.day_of_year() - 1) / 7 + 1)
     }
 
     pub(super) fn plus_nanos(&self, nanos: i128) -> Res<Moment> {
@@ -174,11 +194,7 @@ impl Moment {
 
     /// The whole units from here to `end`.
     pub(super) fn until(&self, end: &Moment, unit: Unit) -> Res<i64> {
-        if self.kind.is_absolute() && !end.kind.is_absolute()
-            || self.kind.has_time() && !end.kind.has_time() && end.kind != Kind::Instant
-        {
-            return Err(invalid(format_args!("unable to obtain {} from {}", self.class(), end.text())));
-        }
+        let end = end.holding(self.kind)?;
         let end = if self.kind.is_absolute() {
             Moment::absolute(self.kind, end.at.timestamp(), self.zone.clone())
         } else {
@@ -239,10 +255,9 @@ impl Native for Moment {
     }
 
     fn compare(&self, other: &Val) -> Option<Ordering> {
-        other
-            .as_native::<Moment>()
-            .filter(|other| other.kind == self.kind)
-            .map(|other| self.at.timestamp().cmp(&other.at.timestamp()))
+        // `java.time` orders one instant in two zones by the local time.
+        let place = |it: &Moment| (it.at.timestamp(), (!it.kind.is_joda()).then(|| it.at.datetime()));
+        other.as_native::<Moment>().filter(|other| other.kind == self.kind).map(|other| place(self).cmp(&place(other)))
     }
 
     fn freeze(&self) -> Option<Value> {

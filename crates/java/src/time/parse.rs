@@ -24,7 +24,10 @@ pub(super) struct Parsed {
     afternoon: Option<bool>,
     /// The hour was read on the clock of twelve.
     half_day: bool,
+    weekday: Option<i32>,
     zone: Option<Zone>,
+    /// The zone in brackets after an offset, which shows the instant that the offset has settled.
+    region: Option<Zone>,
 }
 
 struct Cursor<'a>(&'a str);
@@ -49,11 +52,51 @@ impl Cursor<'_> {
         format!("{:0<9.9}", self.digits(least, most)?).parse().ok()
     }
 
-    /// The number of a month or day, by its English name or the first three letters of that.
-    fn name(&mut self, class: &str) -> Option<i32> {
-        Constant::all(class)
-            .find(|one| self.eat(one.name).or_else(|| self.eat(&one.name[..3])).is_some())
-            .map(|one| one.ordinal + 1)
+    /// The number of a month or day by its English name. `java.time` takes only the spelling that it writes for so many
+    /// pattern letters; the others take the name or its first three letters, in any letter case.
+    fn name(&mut self, class: &str, count: usize, syntax: Syntax) -> Option<i32> {
+        let mut eat = |name: &str| match syntax {
+            Syntax::Time => {
+                let written = crate::accessor("", &name[..if count < 4 { 3 } else { name.len() }].to_lowercase());
+                self.0.strip_prefix(written.as_str()).map(|rest| self.0 = rest)
+            }
+            _ => self.eat(name).or_else(|| self.eat(&name[..3])),
+        };
+        Constant::all(class).find(|one| eat(one.name).is_some()).map(|one| one.ordinal + 1)
+    }
+
+    fn offset_hours(&mut self) -> Option<&str> {
+        let start = self.0;
+        self.eat("+").or_else(|| self.eat("-"))?;
+        self.digits(2, 2).map(|_| &start[..3])
+    }
+
+    /// `+01`, and then the minutes after this separator, which may be left out unless they are `needed`.
+    fn offset(&mut self, separator: &str, needed: bool) -> Option<Zone> {
+        let start = self.0;
+        self.offset_hours()?;
+        let mut minutes = Cursor(self.0);
+        match minutes.eat(separator).and_then(|()| minutes.number(2, 2)) {
+            Some(_) => self.0 = minutes.0,
+            None if needed => return None,
+            None => {}
+        }
+        parse_offset(&start[..start.len() - self.0.len()]).map(Zone::fixed)
+    }
+
+    /// A zone in the form that its pattern letters stand for.
+    fn zone_as(&mut self, letter: char, count: usize, syntax: Syntax) -> Option<Zone> {
+        match (syntax, letter, count) {
+            (Syntax::Joda, ..) | (Syntax::Time, 'V' | 'z', _) | (Syntax::Time, 'Z', 4) => self.zone(),
+            (_, 'X', _) | (Syntax::Time, 'Z', 5) if self.eat("Z").is_some() => Zone::named("Z"),
+            (_, 'X' | 'x', 3 | 5) | (Syntax::Time, 'Z', 5) => self.offset(":", true),
+            (Syntax::Simple, 'X', 1) => self.offset_hours().and_then(parse_offset).map(Zone::fixed),
+            (_, 'X' | 'x', 1) => self.offset("", false),
+            (Syntax::Simple, 'Z' | 'z', _) if !self.0.starts_with(['+', '-']) => {
+                self.zone().filter(|it| !it.is_offset())
+            }
+            _ => self.offset("", true),
+        }
     }
 
     fn zone(&mut self) -> Option<Zone> {
@@ -78,6 +121,9 @@ pub(super) fn by_pattern(text: &str, parts: &[Part], syntax: Syntax) -> Res<Opti
             {
                 let abuts =
                     matches!(parts.get(index + 1), Some(Part::Field(next, _)) if "yuYMdHkKhmsS".contains(*next));
+                if syntax == Syntax::Simple {
+                    cursor.0 = cursor.0.trim_start_matches([' ', '\t']);
+                }
                 parsed.read(&mut cursor, letter, count, abuts, syntax)
             }
             Part::Field(letter, count) => return Err(unsupported_field(letter, count)),
@@ -102,26 +148,29 @@ impl Parsed {
                 let digits = cursor.digits(least, most)?;
                 let year: i32 = digits.parse().ok()?;
                 let century = if syntax == Syntax::Time || year < 50 { 2000 } else { 1900 };
-                (0, if count <= 2 && digits.len() == 2 { century + year } else { year })
+                let is_short = count == 2 || count == 1 && syntax == Syntax::Simple;
+                (0, if is_short && digits.len() == 2 { century + year } else { year })
             }
-            'M' | 'L' if count > 2 => (1, cursor.name("Month")?),
+            'M' | 'L' if count > 2 => (1, cursor.name("Month", count, syntax)?),
             'M' | 'L' => (1, cursor.number(least, most)?),
             'd' => (2, cursor.number(least, most)?),
             'H' | 'k' | 'K' | 'h' => {
                 self.half_day = matches!(letter, 'K' | 'h');
-                let hour = cursor.number(least, most)?;
+                let hour = cursor
+                    .number(least, most)
+                    .filter(|hour| *hour <= 12 || !self.half_day || syntax == Syntax::Simple)?;
                 (3, if matches!((letter, hour), ('k', 24) | ('h', 12)) { 0 } else { hour })
             }
             'm' => (4, cursor.number(least, most)?),
             's' => (5, cursor.number(least, most)?),
             'S' if syntax == Syntax::Simple => (6, cursor.number(least, most)?.checked_mul(1_000_000)?),
             'S' => (6, cursor.nanos(least, count)?),
-            'E' => return cursor.name("DayOfWeek").map(drop),
+            'E' => return cursor.name("DayOfWeek", count, syntax).map(|day| self.weekday = Some(day)),
             'a' => {
                 self.afternoon = Some(cursor.eat("PM").is_some());
                 return if self.afternoon? { Some(()) } else { cursor.eat("AM") };
             }
-            _ => return cursor.zone().map(|zone| self.zone = Some(zone)),
+            _ => return cursor.zone_as(letter, count, syntax).map(|zone| self.zone = Some(zone)),
         };
         self.fields[place] = Some(value);
         Some(())
@@ -152,7 +201,16 @@ impl Parsed {
             }
         }
         let civil = if lenient && syntax == Syntax::Simple { rolled_over(fields) } else { compose(fields) };
-        Moment::civil(kind, civil.ok()?, zone.unwrap_or_else(Zone::utc)).ok()
+        let civil = civil.ok()?;
+        let has_day = syntax == Syntax::Time && !self.fields[..3].contains(&None);
+        if has_day && self.weekday.is_some_and(|day| day != i32::from(civil.weekday().to_monday_one_offset())) {
+            return None;
+        }
+        let zone = zone.unwrap_or_else(Zone::utc);
+        match self.region {
+            Some(region) => Moment::absolute(kind, zone.rules.to_timestamp(civil).ok()?, region).ok(),
+            None => Moment::civil(kind, civil, zone).ok(),
+        }
     }
 }
 
@@ -189,9 +247,13 @@ pub(super) fn read_iso(text: &str, form: Kind) -> Option<Parsed> {
         }
     }
     if form.is_absolute() && !cursor.0.is_empty() {
-        parsed.zone = Some(cursor.zone().filter(Zone::is_offset)?);
+        parsed.zone = Some(if joda || cursor.0.starts_with(['Z', 'z']) {
+            cursor.zone().filter(Zone::is_offset)?
+        } else {
+            cursor.offset(":", form == Kind::Instant)?
+        });
         if form == Kind::Zoned && cursor.eat("[").is_some() {
-            parsed.zone = Some(cursor.zone()?);
+            parsed.region = Some(cursor.zone()?);
             cursor.eat("]")?;
         }
     }

@@ -1,8 +1,8 @@
 //! Lists, sets and arrays, their iterators, and `Arrays` and `Collections`.
 
+use super::cursor::{Cursor, for_each};
 use super::{function, stream};
-use crate::{Call, Env, Language, List, ListKind, MapKind, Native, Raise, Res, Val};
-use std::cell::Cell;
+use crate::{Call, Language, List, ListKind, MapKind, Raise, Res, Val};
 use std::cmp::Ordering;
 use std::rc::Rc;
 
@@ -12,6 +12,22 @@ pub fn no_such_element() -> Raise {
 
 pub fn concurrent_change() -> Raise {
     Raise::bare("java.util.ConcurrentModificationException")
+}
+
+/// What `List.of` and its kin take: anything but null.
+pub(super) fn without_null(items: Vec<Val>) -> Res<Vec<Val>> {
+    if items.iter().any(Val::is_null) { Err(Raise::bare("java.lang.NullPointerException")) } else { Ok(items) }
+}
+
+/// `Set.of` and `Map.of` take no element or key twice.
+pub(super) fn refuse_duplicates(keys: Vec<Val>) -> Res<()> {
+    let seen = List::new(ListKind::Set(MapKind::Linked), Vec::new());
+    for key in keys {
+        if !seen.push(key.clone())? {
+            return Err(Raise::illegal_argument(format!("duplicate element: {key}")));
+        }
+    }
+    Ok(())
 }
 
 /// An index below `len`.
@@ -43,73 +59,6 @@ pub fn sort<T>(mut items: Vec<T>, order: &mut dyn FnMut(&T, &T) -> Res<Ordering>
 
 pub fn retain(items: Vec<Val>, mut keep: impl FnMut(&Val) -> Res<bool>) -> Res<Vec<Val>> {
     items.into_iter().filter_map(|item| keep(&item).map(|kept| kept.then_some(item)).transpose()).collect()
-}
-
-/// Java's iterator, which notices most changes made behind its back.
-pub struct Cursor {
-    list: Rc<List>,
-    next: Cell<usize>,
-    changes: Cell<u32>,
-    removable: Cell<bool>,
-}
-
-impl Cursor {
-    pub fn new(list: Rc<List>) -> Cursor {
-        Cursor { changes: Cell::new(list.changes()), list, next: Cell::new(0), removable: Cell::new(false) }
-    }
-
-    pub fn over(items: Vec<Val>) -> Val {
-        Val::native(Cursor::new(Rc::new(List::new(ListKind::Values, items))))
-    }
-
-    pub fn advance(&self) -> Res<Option<Val>> {
-        if self.next.get() == self.list.len() {
-            return Ok(None);
-        }
-        if self.changes.get() != self.list.changes() {
-            return Err(concurrent_change());
-        }
-        self.removable.set(true);
-        Ok(self.list.get(self.next.replace(self.next.get() + 1)))
-    }
-}
-
-impl Native for Cursor {
-    fn class(&self) -> &'static str {
-        "java.util.Iterator"
-    }
-
-    fn call(&self, call: &Call) -> Res<Val> {
-        match call.shape() {
-            ("hasNext", []) => Ok(self.is_truthy().into()),
-            ("next", []) => self.advance()?.ok_or_else(no_such_element),
-            ("remove", []) if !self.removable.replace(false) => Err(Raise::bare("java.lang.IllegalStateException")),
-            ("remove", []) if self.changes.get() != self.list.changes() => Err(concurrent_change()),
-            ("remove", []) => {
-                self.next.set(self.next.get() - 1);
-                self.list.remove(self.next.get())?;
-                self.changes.set(self.list.changes());
-                Ok(Val::Null)
-            }
-            ("forEachRemaining", [action]) => for_each(self, action, call.env),
-            _ => Err(Raise::NoMethod),
-        }
-    }
-
-    fn is_truthy(&self) -> bool {
-        self.next.get() != self.list.len()
-    }
-
-    fn is_serializable(&self) -> bool {
-        false
-    }
-}
-
-fn for_each(cursor: &Cursor, action: &Val, env: &Env) -> Res<Val> {
-    while let Some(item) = cursor.advance()? {
-        env.apply(action, &[item])?;
-    }
-    if cursor.changes.get() == cursor.list.changes() { Ok(Val::Null) } else { Err(concurrent_change()) }
 }
 
 pub(crate) fn call(list: &Rc<List>, call: &Call) -> Res<Val> {
@@ -224,13 +173,18 @@ pub(crate) fn call_static(class: &str, call: &Call) -> Res<Val> {
         _ => ListKind::Immutable,
     };
     Ok(match (class, call.name, call.args) {
-        ("List" | "Set", "of", args) => Val::collection(kind, call.spread(args)),
-        ("List" | "Set", "copyOf", [other]) | ("Collections", "unmodifiableList", [other]) => {
-            Val::collection(kind, items(other)?)
+        ("List" | "Set", "of", args) => {
+            let items = without_null(call.spread(args))?;
+            if class == "Set" {
+                refuse_duplicates(items.clone())?;
+            }
+            Val::collection(kind, items)
         }
+        ("List" | "Set", "copyOf", [other]) => Val::collection(kind, without_null(items(other)?)?),
+        ("Collections", "unmodifiableList", [other]) => Val::collection(kind, items(other)?),
         ("Arrays", "asList", args) => Val::collection(ListKind::Fixed, call.spread(args)),
         ("Arrays", "toString", [array]) => Val::list(items(array)?).text().into(),
-        ("Arrays", "stream", [array]) => stream::of(items(array)?),
+        ("Arrays", "stream", [array]) => stream::of_array(call.list(array)?),
         ("Arrays", "equals", [left, right]) => Val::list(items(left)?).equals(&items(right)?.into()).into(),
         ("Collections", "emptyList", []) | ("Collections", "singletonList", [_]) => {
             Val::collection(kind, call.args.to_vec())
@@ -263,7 +217,11 @@ pub(crate) fn call_static(class: &str, call: &Call) -> Res<Val> {
         }
         ("Set", ..) => return Err(Raise::NoMethod),
         (_, "new", [] | [Val::Int(_)]) if kind != ListKind::Immutable => Val::collection(kind, []),
-        (_, "new", [other]) if kind != ListKind::Immutable => Val::collection(kind, items(other)?),
+        (_, "new", [other]) if kind != ListKind::Immutable => {
+            let collection = List::new(kind, Vec::new());
+            items(other)?.into_iter().try_for_each(|item| collection.push(item).map(drop))?;
+            Val::List(collection.into())
+        }
         _ => return Err(Raise::NoMethod),
     })
 }

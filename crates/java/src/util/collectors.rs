@@ -1,5 +1,6 @@
 //! `Collectors`.
 
+use super::collection::without_null;
 use crate::{Call, Env, List, ListKind, Map, MapKind, Native, Raise, Res, Val, lang};
 use std::rc::Rc;
 use std::slice::from_ref;
@@ -63,7 +64,7 @@ impl Collector {
         let mapped = |change: &Val| items.iter().map(|item| env.apply(change, from_ref(item))).collect::<Res<Vec<_>>>();
         Ok(match (self.name, &args[..]) {
             ("toList", []) => items.into(),
-            ("toUnmodifiableList", []) => Val::collection(ListKind::Immutable, items),
+            ("toUnmodifiableList", []) => Val::collection(ListKind::Immutable, without_null(items)?),
             ("toSet", []) => Val::collection(ListKind::Set(MapKind::Hash), items),
             ("toCollection", [make]) => {
                 let collection = env.apply(make, &[])?;
@@ -104,7 +105,8 @@ impl Collector {
                 let parts = self.name == "partitioningBy";
                 let both = [false, true].into_iter().filter(|_| parts).map(|side| (side.into(), Val::list([])));
                 let groups = Map::new(MapKind::Linked, both);
-                for (key, item) in mapped(key)?.into_iter().zip(&items) {
+                let keys = if parts { mapped(key)? } else { without_null(mapped(key)?)? };
+                for (key, item) in keys.into_iter().zip(&items) {
                     let key = if parts { key.is_truthy().into() } else { key };
                     match groups.get(&key) {
                         Some(Val::List(group)) => _ = group.push(item.clone())?,

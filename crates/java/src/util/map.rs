@@ -1,6 +1,7 @@
 //! The methods of maps.
 
 use super::collection::concurrent_change;
+use super::collection::{refuse_duplicates, without_null};
 use crate::{Call, Entry, List, ListKind, Map, MapKind, Raise, Res, Val};
 use std::rc::Rc;
 
@@ -35,6 +36,7 @@ pub(crate) fn call(map: &Rc<Map>, call: &Call) -> Res<Val> {
         ("compute" | "computeIfPresent", [key, make]) => {
             settle(key, env.apply(make, &[key.clone(), map.get(key).into()])?)?
         }
+        ("merge", [_, Val::Null, _]) => return Err(Raise::bare("java.lang.NullPointerException")),
         ("merge", [key, value, merge]) => match present(key) {
             Some(former) => settle(key, env.apply(merge, &[former, value.clone()])?)?,
             None => settle(key, value.clone())?,
@@ -90,9 +92,13 @@ pub(crate) fn call_static(class: &str, call: &Call) -> Res<Val> {
     };
     Ok(match (class, call.name, call.args) {
         ("Map", "of", args) if args.len().is_multiple_of(2) => {
+            refuse_duplicates(without_null(args.to_vec())?.into_iter().step_by(2).collect())?;
             Val::map_of(kind, args.chunks(2).map(|pair| (pair[0].clone(), pair[1].clone())))
         }
-        ("Map", "entry", [key, value]) => Entry::val(key.clone(), value.clone(), None),
+        ("Map", "entry", [key, value]) => {
+            without_null(call.args.to_vec())?;
+            Entry::val(key.clone(), value.clone(), None)
+        }
         ("Entry", "comparingByKey" | "comparingByValue", []) => {
             let getter = call.name.replace("comparingBy", "get");
             super::function::comparing(
@@ -103,7 +109,13 @@ pub(crate) fn call_static(class: &str, call: &Call) -> Res<Val> {
         (_, "new", [] | [Val::Int(_)]) => Val::map_of(kind, []),
         (_, "new" | "copyOf", [other]) => {
             let other = call.map(other)?;
-            call.env.steps(other.len() as u64).map(|()| Val::map_of(kind, other.pairs()))?
+            call.env.steps(other.len() as u64)?;
+            if call.name == "copyOf" {
+                without_null(other.keys().chain(other.values()).collect())?;
+            }
+            let first = other.keys().next();
+            other.keys().try_for_each(|key| kind.admit(&key, first.as_ref()))?;
+            Val::map_of(kind, other.pairs())
         }
         _ => return Err(Raise::NoMethod),
     })

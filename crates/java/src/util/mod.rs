@@ -2,6 +2,7 @@
 
 pub mod collection;
 mod collectors;
+mod cursor;
 pub mod encoding;
 pub mod function;
 pub(crate) mod map;
@@ -10,6 +11,8 @@ mod random;
 pub mod regex;
 pub mod stream;
 
+pub use cursor::Cursor;
+
 use crate::lang::{Constant, DecimalFormat};
 use crate::{Call, Native, Raise, Res, Throwable, Val};
 
@@ -17,7 +20,7 @@ pub(crate) fn call_static(class: &str, call: &Call) -> Res<Val> {
     Ok(match (class, call.name, call.args) {
         ("Map" | "HashMap" | "LinkedHashMap" | "TreeMap" | "Entry", ..) => return map::call_static(class, call),
         ("Comparator" | "Function", ..) => return function::call_static(call),
-        ("Stream" | "IntStream", ..) => return stream::call_static(call),
+        ("Stream" | "IntStream", ..) => return stream::call_static(class, call),
         ("Collectors", ..) => return collectors::call_static(call),
         ("Optional", ..) => return optional::call_static(call),
         ("Pattern" | "Matcher", ..) => return regex::call_static(call),

@@ -65,7 +65,9 @@ pub(super) fn call_static(class: &str, call: &Call) -> Res<Val> {
         }
         ("UUID", "fromString", [text]) => {
             let text = call.text(text)?;
-            let bits = u128::from_str_radix(&text.replace('-', ""), 16).ok().filter(|_| text.split('-').count() == 5);
+            let padded: String =
+                text.split('-').zip([8, 4, 4, 4, 12]).map(|(part, width)| format!("{part:0>width$}")).collect();
+            let bits = u128::from_str_radix(&padded, 16).ok().filter(|_| text.split('-').count() == 5);
             Val::native(Uuid(bits.ok_or_else(|| Raise::illegal_argument(format!("Invalid UUID string: {text}")))?))
         }
         _ => return Err(Raise::NoMethod),

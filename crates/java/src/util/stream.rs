@@ -1,7 +1,7 @@
 //! Streams, which are lazy: an element passes all stages before the next is drawn.
 
 use super::collectors::{self, Collector};
-use super::{collection, function, optional};
+use super::{function, optional};
 use crate::{Call, Env, List, ListKind, MapKind, Native, Raise, Res, Val};
 use std::cell::RefCell;
 use std::slice::from_ref;
@@ -14,17 +14,37 @@ type Source = Box<dyn FnMut(&Env) -> Res<Option<Val>>>;
 pub struct Stream {
     source: RefCell<Option<Source>>,
     stages: u32,
-    /// The sum of no elements, in the stream's type of number.
-    zero: Val,
+    /// The sum of no elements, in the stream's type of number; `None` for a stream of objects.
+    zero: Option<Val>,
 }
 
 pub fn of(items: Vec<Val>) -> Val {
-    let mut items = items.into_iter();
-    from_source(Box::new(move |_| Ok(items.next())))
+    from_items(items, None)
 }
 
-fn from_source(source: Source) -> Val {
-    Val::native(Stream { source: RefCell::new(Some(source)), stages: 0, zero: Val::Int(0) })
+/// `Arrays.stream`, for which an array of primitives gives a stream of them.
+pub(super) fn of_array(array: &List) -> Val {
+    let zero = match array.kind {
+        ListKind::Array("[I") => Some(Val::Int(0)),
+        ListKind::Array("[J") => Some(Val::Long(0)),
+        ListKind::Array("[D") => Some(Val::Double(0.0)),
+        _ => None,
+    };
+    from_items(array.to_vec(), zero)
+}
+
+/// An `IntStream`.
+pub(crate) fn of_ints(items: Vec<Val>) -> Val {
+    from_items(items, Some(Val::Int(0)))
+}
+
+fn from_items(items: Vec<Val>, zero: Option<Val>) -> Val {
+    let mut items = items.into_iter();
+    from_source(Box::new(move |_| Ok(items.next())), zero)
+}
+
+fn from_source(source: Source, zero: Option<Val>) -> Val {
+    Val::native(Stream { source: RefCell::new(Some(source)), stages: 0, zero })
 }
 
 fn drain(source: &mut Source, env: &Env) -> Res<Vec<Val>> {
@@ -64,9 +84,10 @@ impl Stream {
     fn stage(&self, call: &Call) -> Res<Val> {
         let function = call.args.first().cloned().unwrap_or_default();
         let zero = match call.name {
-            "mapToInt" => Val::Int(0),
-            "mapToLong" => Val::Long(0),
-            "mapToDouble" => Val::Double(0.0),
+            "mapToInt" => Some(Val::Int(0)),
+            "mapToLong" => Some(Val::Long(0)),
+            "mapToDouble" => Some(Val::Double(0.0)),
+            "boxed" | "mapToObj" => None,
             _ => self.zero.clone(),
         };
         let source: Source = match call.shape() {
@@ -75,7 +96,7 @@ impl Stream {
             ("peek", [_]) => self.filter(move |env, item| env.apply(&function, from_ref(item)).map(|_| true))?,
             ("map" | "mapToObj", [_]) => self.each(move |env, item| Ok(vec![env.apply(&function, &[item])?]))?,
             ("mapToInt" | "mapToLong" | "mapToDouble", [_]) => {
-                let zero = zero.clone();
+                let zero = zero.clone().unwrap_or_default();
                 self.each(move |env, item| Ok(vec![collectors::sum(&zero, &[env.apply(&function, &[item])?])?]))?
             }
             ("flatMap", [_]) => self.each(move |env, item| {
@@ -126,10 +147,13 @@ impl Native for Stream {
     fn call(&self, call: &Call) -> Res<Val> {
         let env = call.env;
         let all = || self.drain(env);
+        let lacking = || env.no_such_method(self.class(), call.name, call.args);
         Ok(match call.shape() {
-            ("toList", []) => all()?.into(),
+            ("sum" | "average" | "max" | "min" | "boxed", []) if self.zero.is_none() => return Err(lacking()),
+            ("collect" | "max" | "min", [_]) if self.zero.is_some() => return Err(lacking()),
+            ("toList", []) => Val::collection(ListKind::Immutable, all()?),
             ("toArray", []) => Val::collection(ListKind::OBJECTS, all()?),
-            ("iterator", []) => collection::Cursor::over(all()?),
+            ("iterator", []) => super::Cursor::over(all()?),
             ("count", []) => (all()?.len() as i64).into(),
             ("collect", [collector]) => call.native::<Collector>(collector)?.collect(all()?, env)?,
             ("forEach" | "forEachOrdered", [action]) => {
@@ -146,7 +170,7 @@ impl Native for Stream {
             ("max" | "min", [] | [_]) => {
                 optional::of(function::extreme(all()?, call.args.first().unwrap_or(&Val::Null), call)?)
             }
-            ("sum", []) => collectors::sum(&self.zero, &all()?)?,
+            ("sum", []) => collectors::sum(&self.zero.clone().unwrap_or_default(), &all()?)?,
             ("average", []) => optional::of(collectors::average(&all()?)?),
             ("reduce", [first @ .., combine]) if first.len() < 2 => {
                 let mut items = first.iter().cloned().chain(all()?);
@@ -163,16 +187,15 @@ impl Native for Stream {
     }
 }
 
-pub(crate) fn call_static(call: &Call) -> Res<Val> {
+pub(crate) fn call_static(class: &str, call: &Call) -> Res<Val> {
+    let zero = (class == "IntStream").then_some(Val::Int(0));
+    let drained = |stream| call.native::<Stream>(stream)?.drain(call.env);
     Ok(match call.shape() {
-        ("of" | "empty", args) => of(call.spread(args)),
-        ("concat", [first, second]) => {
-            of([call.native::<Stream>(first)?.drain(call.env)?, call.native::<Stream>(second)?.drain(call.env)?]
-                .concat())
-        }
+        ("of" | "empty", args) => from_items(call.spread(args), zero),
+        ("concat", [first, second]) => from_items([drained(first)?, drained(second)?].concat(), zero),
         ("range" | "rangeClosed", [from, to]) => {
             let mut range = call.int(from)?..call.int(to)?.saturating_add((call.name == "rangeClosed").into());
-            from_source(Box::new(move |_| Ok(range.next().map(Val::Int))))
+            from_source(Box::new(move |_| Ok(range.next().map(Val::Int))), zero)
         }
         _ => return Err(Raise::NoMethod),
     })

@@ -20,12 +20,15 @@ pub(super) struct Closure {
 }
 
 impl Closure {
+    /// `None` for a function of Java's, too.
+    pub fn of(val: &Val) -> Option<&Closure> {
+        let Val::Function(callable) = val else { return None };
+        (&**callable as &dyn Any).downcast_ref()
+    }
+
     /// Calls a function; a closure takes `delegate` for the receiver of bare names.
     pub fn call_with(function: &Val, delegate: &Val, args: &[Val], used: bool, env: &Env) -> Res<Val> {
-        let Val::Function(callable) = function else { return Err(Raise::Mismatch) };
-        let Some(closure) = (&**callable as &dyn Any).downcast_ref::<Closure>() else {
-            return env.apply(function, args);
-        };
+        let Some(closure) = Closure::of(function) else { return env.apply(function, args) };
         let mut scope = closure.scope.borrow().clone();
         scope.declare(DELEGATE.into(), None, delegate.clone());
         Interpreter { env, run: &closure.run }.invoke(&closure.function, scope, args, used)
@@ -33,12 +36,9 @@ impl Closure {
 
     /// Calls a function whose result nothing reads, so that the mock `"*"` may answer its last call.
     pub fn perform(function: &Val, args: &[Val], env: &Env) -> Res<()> {
-        let closure = if let Val::Function(callable) = function {
-            (&**callable as &dyn Any).downcast_ref::<Closure>()
-        } else {
-            None
-        };
-        closure.map_or_else(|| env.apply(function, args), |closure| closure.run_body(env, args, false)).map(drop)
+        Closure::of(function)
+            .map_or_else(|| env.apply(function, args), |closure| closure.run_body(env, args, false))
+            .map(drop)
     }
 
     fn run_body(&self, env: &Env, args: &[Val], used: bool) -> Res<Val> {

@@ -120,7 +120,11 @@ pub(super) fn is_case(label: &Val, val: &Val, env: &Env) -> Res<bool> {
         Val::Class(class) => class::is_instance(val, class)
             .ok_or_else(|| Raise::unsupported(format_args!("testing for the class {class}")))?,
         Val::Function(_) => gdk::truth(&env.apply(label, std::slice::from_ref(val))?)?,
-        Val::List(list) if list.kind == ListKind::Range => list.contains(val),
+        // Only a range of `Integer`s minds the class of a number.
+        Val::List(list) if list.kind == ListKind::Range => match list.get(0) {
+            Some(Val::Int(_)) => list.contains(val),
+            _ => gdk::items(label, env)?.iter().any(|item| item.is_number() == val.is_number() && equal(item, val)),
+        },
         Val::List(list) => env.bulk(list.len()).map(|()| list.contains(val))?,
         Val::Map(map) => map.get(val).is_some_and(|value| value.is_truthy()),
         Val::Str(text) | Val::GString(text) => !val.is_null() && *text == val.text(),
@@ -145,7 +149,8 @@ pub(super) fn range(from: &Val, to: &Val, open: [bool; 2], env: &Env) -> Res<Val
         return Ok(Val::List(List::range(from.wrapping_add(step * first_out as i32), step, len).into()));
     }
     let (method, beyond) = if direction.is_gt() { ("previous", Ordering::Less) } else { ("next", Ordering::Greater) };
-    let (mut items, mut item) = (Vec::new(), from.clone());
+    let first = if let (Val::Int(from), Val::Long(_)) = (from, to) { Val::Long((*from).into()) } else { from.clone() };
+    let (mut items, mut item) = (Vec::new(), first);
     while !matches!(compare(&item, to)?, order if order == beyond || order.is_eq() && open[1]) {
         let next = env.step().and_then(|()| gdk::call(&item, method, &[], Site::INNER, env))?;
         items.push(std::mem::replace(&mut item, next));

@@ -4,7 +4,7 @@ use super::marshal::{Marshal, Undefined};
 use super::survey::Survey;
 use crate::Wanted;
 use runthrough_core::Name;
-use runthrough_java::util::collection::Cursor;
+use runthrough_java::util::Cursor;
 use runthrough_java::{Callable, Env, Language, ListKind, Raise, Res, Site, Throwable, Val, accessor, class};
 use scoped_tls_hkt::scoped_thread_local;
 use std::cell::RefCell;

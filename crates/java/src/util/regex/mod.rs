@@ -1,6 +1,6 @@
 //! `Pattern` and `Matcher`.
 
-mod translate;
+pub mod translate;
 
 use crate::lang::string::length;
 use crate::{Call, Env, ListKind, Native, Raise, Res, Val};
@@ -171,7 +171,7 @@ impl Pattern {
         let all = self.find_all(text, usize::MAX, env)?;
         let cuts = all.iter().map(Found::range).filter(|range| range.end > 0);
         let (mut parts, mut start) = (Vec::new(), 0);
-        for cut in cuts.take(usize::try_from(limit - 1).unwrap_or(usize::MAX)) {
+        for cut in cuts.take(usize::try_from(i64::from(limit) - 1).unwrap_or(usize::MAX)) {
             parts.push(&text[start..cut.start]);
             start = cut.end;
         }

@@ -1,8 +1,8 @@
 //! What Groovy iterates over in an object of any class.
 
-use runthrough_java::util::collection::{Cursor, concurrent_change};
 use runthrough_java::util::regex::Matcher;
 use runthrough_java::util::stream::Stream;
+use runthrough_java::util::{Cursor, collection::concurrent_change};
 use runthrough_java::{Env, Map, Raise, Res, Val};
 use std::rc::Rc;
 
@@ -20,6 +20,11 @@ impl Elements {
             Val::Map(map) => Elements::Entries(items(val, env)?.into_iter(), map.clone(), map.changes()),
             _ => Elements::Copied(items(val, env)?.into_iter()),
         })
+    }
+
+    /// Hands each element to `work`, and gives the results.
+    pub fn map<T>(mut self, mut work: impl FnMut(Val) -> Res<T>) -> Res<Vec<T>> {
+        std::iter::from_fn(|| self.next().transpose()).map(|item| work(item?)).collect()
     }
 
     pub fn next(&mut self) -> Res<Option<Val>> {

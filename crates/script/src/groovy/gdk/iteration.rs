@@ -66,14 +66,16 @@ pub(super) fn call(call: &Call) -> Res<Val> {
             }
             this.clone()
         }
-        ("collect", [] | [Val::Function(_)]) => {
-            all()?.iter().map(|item| applied(call, item)).collect::<Res<Vec<_>>>()?.into()
-        }
+        ("collect", []) => all()?.into(),
+        ("collect", [Val::Function(_)]) => Elements::of(this, env)?.map(|item| applied(call, &item))?.into(),
         ("collect", [target @ Val::List(list), _]) => {
             all()?.iter().try_for_each(|item| list.push(applied(call, item)?).map(drop)).map(|()| target.clone())?
         }
-        ("findAll", [] | [Val::Function(_)]) => similar(this, retain(all()?, |item| holds(call, item))?),
-        ("grep", []) => similar(this, retain(all()?, truth)?),
+        ("findAll", [Val::Function(_)]) => {
+            let kept = Elements::of(this, env)?.map(|item| Ok(holds(call, &item)?.then_some(item)))?;
+            similar(this, kept.into_iter().flatten().collect())
+        }
+        ("findAll" | "grep", []) => similar(this, retain(all()?, truth)?),
         ("grep", [label]) => similar(this, retain(all()?, |item| operators::is_case(label, item, env))?),
         ("find", [] | [Val::Function(_)]) => {
             all().and_then(|all| Ok(position(call, &all, true)?.map(|index| all[index].clone())))?.into()
@@ -114,7 +116,7 @@ pub(super) fn call(call: &Call) -> Res<Val> {
                 .try_for_each(|item| holds(call, &item).map(|holds| sides[usize::from(!holds)].push(item)))?;
             Val::list(sides.map(|side| similar(this, side)))
         }
-        ("iterator", []) => runthrough_java::util::collection::Cursor::over(all()?),
+        ("iterator", []) => runthrough_java::util::Cursor::over(all()?),
         ("stream", []) if !matches!(this, Val::Map(_) | Val::Str(_)) => stream::of(all()?),
         _ if is_iterable(this) || matches!(this, Val::Map(_)) => return call_on_collection(call),
         _ => return Err(Raise::NoMethod),

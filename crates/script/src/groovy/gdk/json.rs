@@ -35,12 +35,18 @@ impl Native for Slurper {
     }
 }
 
-/// Refuses what Groovy would write by reflection on a class's properties.
+/// Refuses what Groovy refuses, and what it would write by reflection on a class's properties.
 fn writable(val: &Val) -> Res<&Val> {
-    fn first_unknown(val: &Val) -> Option<Val> {
+    fn first_fault(val: &Val) -> Option<Raise> {
         match val {
-            Val::List(list) => nested(list.len(), || list.items().iter().find_map(first_unknown)),
-            Val::Map(map) => nested(map.len(), || map.values().find_map(|value| first_unknown(&value))),
+            Val::List(list) => nested(list.len(), || list.items().iter().find_map(first_fault)),
+            Val::Map(map) if map.get(&Val::Null).is_some() => {
+                Some(Raise::illegal_argument("Maps with null keys can't be converted to JSON"))
+            }
+            Val::Map(map) => nested(map.len(), || map.values().find_map(|value| first_fault(&value))),
+            Val::Float(_) | Val::Double(_) if val.decimal_value().is_none() => {
+                Some(Raise::new("groovy.json.JsonException", format!("Number {val} can't be serialized as JSON")))
+            }
             Val::Native(native) if native.class() == "java.util.UUID" => None,
             Val::Native(_)
             | Val::Spin(_)
@@ -49,13 +55,11 @@ fn writable(val: &Val) -> Res<&Val> {
             | Val::Lent(_)
             | Val::Entry(_)
             | Val::Function(_)
-            | Val::Throwable(_) => Some(val.clone()),
+            | Val::Throwable(_) => Some(Raise::unsupported(format_args!("writing a {} with groovy.json", val.class()))),
             _ => None,
         }
     }
-    first_unknown(val).map_or(Ok(val), |unknown| {
-        Err(Raise::unsupported(format_args!("writing a {} with groovy.json", unknown.class())))
-    })
+    first_fault(val).map_or(Ok(val), Err)
 }
 
 /// The receiver inside a builder's closure: each call on it adds the field of that name.

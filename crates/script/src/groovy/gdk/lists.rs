@@ -19,7 +19,13 @@ pub(super) fn call(list: &Rc<List>, call: &Call) -> Res<Val> {
     let Call { env, this, .. } = *call;
     let last = list.len().saturating_sub(1);
     Ok(match call.shape() {
+        ("push" | "pop" | "removeLast" | "removeAt" | "reverse" | "swap" | "shuffle", _)
+            if !list.kind.is_list() && !list.kind.is_array() =>
+        {
+            return Err(env.no_such_method(&this.class(), call.name, call.args));
+        }
         ("size", []) => Val::count(list.len()),
+        ("contains", [val]) if list.kind == ListKind::Range => operators::is_case(this, val, env)?.into(),
         ("toString", []) if list.kind == ListKind::Range && !list.is_empty() => {
             format!("{}..{}", Val::from(list.get(0)), Val::from(list.get(last))).into()
         }

@@ -76,6 +76,14 @@ pub(super) fn call(this: &Val, name: &str, args: &[Val], site: Site, env: &Env) 
     let result = match this {
         Val::Mock(_) | Val::Lent(_) if !matches!(name, "with" | "tap") => return env.call(this, name, args, site),
         Val::Lent(_) => Err(Raise::NoMethod),
+        // A date has a `with` of its own, which would take the closure for an adjuster.
+        Val::Native(_)
+            if name == "with"
+                && args.first().and_then(Closure::of).is_some()
+                && env.has_method(this, name).is_some() =>
+        {
+            Err(Raise::NoMethod)
+        }
         Val::Class(class) if !matches!(name, "getName" | "getSimpleName") => {
             return call_static(class, name, args, site.used, env);
         }

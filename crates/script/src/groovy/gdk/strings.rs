@@ -50,7 +50,7 @@ pub(super) fn call(this: &Name, call: &Call) -> Res<Val> {
         ("endsWithIgnoreCase", [other]) => folded(other).map(|(own, other)| own.ends_with(&other))?.into(),
         ("startsWithAny", parts) => call.spread(parts).iter().any(|part| this.starts_with(&*part.text())).into(),
         ("endsWithAny", parts) => call.spread(parts).iter().any(|part| this.ends_with(&*part.text())).into(),
-        ("isAllWhitespace", []) => this.trim().is_empty().into(),
+        ("isAllWhitespace", []) => env.try_call(call.this, "isBlank", &[])?,
         ("tokenize", [] | [_]) => {
             let separators = call.args.first().map_or(" \t\n\r\u{c}".into(), Val::text);
             Val::list(this.split(|letter| separators.contains(letter)).filter(|token| !token.is_empty()).map(Val::str))

@@ -5,6 +5,7 @@ mod expressions;
 mod lexer;
 mod parser;
 mod primaries;
+mod scopes;
 mod statements;
 mod strings;
 pub(crate) mod tree;

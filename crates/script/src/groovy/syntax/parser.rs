@@ -79,7 +79,8 @@ pub fn parse(source: &str) -> Parse<Program> {
         return Err(parser.unexpected());
     }
     let Parser { methods, imports, uses, .. } = parser;
-    Ok(Program { calls: uses.keys(&imports, &methods), body, methods, imports })
+    let program = Program { calls: uses.keys(&imports, &methods), body, methods, imports };
+    super::scopes::check(&program).map(|()| program)
 }
 
 pub(super) fn too_deep(line: u32) -> Problem {

@@ -19,7 +19,7 @@ impl Parser {
     /// Up to the end of a block or of a `case`.
     pub fn statements(&mut self) -> Parse<Vec<Node>> {
         let mut body: Vec<Node> = Vec::new();
-        let mut declared = rustc_hash::FxHashSet::default();
+
         loop {
             while self.eat_on_any_line(";") {}
             self.skip_newlines();
@@ -28,14 +28,6 @@ impl Parser {
             }
             if self.depth > 0 || !self.definition()? {
                 body.push(self.statement()?);
-                if let Some(Node { kind: Kind::Declare(variables), line }) = body.last()
-                    && let Some(twice) = variables.iter().find(|variable| !declared.insert(variable.name.clone()))
-                {
-                    return Err(Problem::syntax(
-                        *line,
-                        format!("the current scope already contains a variable `{}`", twice.name),
-                    ));
-                }
             }
             if !self.ends_statement() {
                 return Err(self.unexpected());
