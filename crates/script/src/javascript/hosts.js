@@ -151,6 +151,7 @@ function connect(host, nashorn) {
   JSON.parse = (text, reviver) =>
     parseJson(text, reviver ?? ((_, value) => (typeof value === "number" && value === (value | 0) ? value | 0 : value)));
   installClock(ask, nashorn);
+  adaptBuiltIns(ask, nashorn);
   if (nashorn) {
     installNashorn(callJava);
   } else {

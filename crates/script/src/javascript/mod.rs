@@ -4,6 +4,7 @@ mod host;
 mod marshal;
 mod realm;
 mod survey;
+mod syntax;
 mod tokens;
 
 use crate::{Failure, Problem, Wanted};

@@ -2,19 +2,16 @@
 
 /** @param {(target: any, name: string, args: any[]) => any} callJava */
 function installNashorn(callJava) {
-  /** @type {[any, string][]} */
-  const later = [
-    [String.prototype, "at includes matchAll normalize padEnd padStart trimEnd trimStart"],
-    [Array.prototype, "at entries fill find findIndex findLast findLastIndex flat flatMap includes keys values"],
+  removeBuiltIns([
+    [String.prototype, "includes matchAll normalize padEnd padStart trimEnd trimStart"],
+    [String, "fromCodePoint raw"],
+    [Array.prototype, "copyWithin entries fill find findIndex flat flatMap includes keys values"],
     [Array, "from of"],
-    [Object, "assign entries fromEntries hasOwn is values"],
+    [Object, "assign entries fromEntries getOwnPropertyDescriptors getOwnPropertySymbols is values"],
     [Number, "isFinite isInteger isNaN isSafeInteger parseFloat parseInt"],
-    [Math, "cbrt hypot log10 log2 sign trunc"],
-    [globalThis, "BigInt Map Promise Proxy Reflect Set Symbol WeakMap WeakSet"],
-  ];
-  for (const [owner, names] of later) {
-    for (const name of names.split(" ")) delete owner[name];
-  }
+    [Math, "acosh asinh atanh cbrt clz32 cosh expm1 fround hypot imul log10 log1p log2 sign sinh tanh trunc"],
+    [globalThis, "AggregateError BigInt Map Promise Proxy Reflect Set Symbol WeakMap WeakRef WeakSet"],
+  ]);
   /** @type {[any, string][]} */
   const java = [
     [String.prototype, "compareTo compareToIgnoreCase contains equalsIgnoreCase getBytes isBlank isEmpty matches replaceAll replaceFirst strip"],

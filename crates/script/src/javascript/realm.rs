@@ -45,8 +45,13 @@ impl Realm {
             let mut options = EvalOptions::default();
             options.strict = false;
             options.filename = Some("prelude".to_owned());
-            let source =
-                format!("{}\n{}\n{}", include_str!("clock.js"), include_str!("nashorn.js"), include_str!("hosts.js"));
+            let source = [
+                include_str!("builtins.js"),
+                include_str!("clock.js"),
+                include_str!("nashorn.js"),
+                include_str!("hosts.js"),
+            ]
+            .join("\n");
             let prelude: Function = ctx.eval_with_options(
                 format!("(function (host, nashorn) {{{source}\nreturn connect(host, nashorn);}})"),
                 options,

@@ -1,6 +1,7 @@
 //! What must be known of a script before it runs, read off its tokens.
 
-use super::tokens::{Kind, Token, tokens};
+use super::syntax;
+use super::tokens::{Kind, Tokens};
 use crate::Problem;
 use runthrough_core::{Name, format_name};
 use runthrough_java::class::{self, simple_name};
@@ -41,36 +42,33 @@ pub(super) struct Survey {
     pub for_nashorn: String,
 }
 
-struct Tokens<'a> {
-    all: Vec<Token<'a>>,
-    /// For each opening parenthesis, the place of its closing one, and the other way round.
-    partners: FxHashMap<usize, usize>,
-}
-
 impl<'a> Tokens<'a> {
-    fn new(source: &'a str) -> Tokens<'a> {
-        let (all, mut open, mut partners) = (tokens(source), Vec::new(), FxHashMap::default());
-        for (at, token) in all.iter().enumerate() {
-            if token.text == "(" {
-                open.push(at);
-            } else if let Some(opening) = open.pop_if(|_| token.text == ")") {
-                partners.extend([(opening, at), (at, opening)]);
+    fn words(&self) -> impl Iterator<Item = (usize, &'a str)> {
+        (0..self.all.len()).filter(|at| self.is_word(*at)).map(|at| (at, self.text(at, 0)))
+    }
+
+    /// The names that are not the application's, and the class of each that stands for one or for its object.
+    fn declarations(&self) -> (FxHashSet<&'a str>, FxHashMap<&'a str, String>) {
+        let mut declared: FxHashSet<&str> = BUILT_IN.split_whitespace().collect();
+        let mut classes: FxHashMap<&str, String> = FxHashMap::default();
+        for (at, word) in self.words().filter(|(at, _)| !self.is_member(*at)) {
+            let after_list = (at..).find(|at| !self.is_word(*at) && self.text(*at, 0) != ",").unwrap_or(at);
+            let is_parameter = self.text(after_list, 0) == ")" && matches!(self.text(after_list, 1), "{" | "=>") && {
+                let open = self.partners.get(&after_list).copied().unwrap_or(0);
+                !matches!(self.text(open, -1), "if" | "while" | "for" | "each" | "switch")
+            };
+            if is_parameter
+                || matches!(self.text(at, -1), "var" | "let" | "const" | "function" | "class" | "typeof")
+                || matches!(self.text(at, 1), "=" | "=>")
+            {
+                declared.insert(word);
             }
+            let class = (self.text(at, 1) == "=").then(|| self.class_at(at + 2)).flatten();
+            let class =
+                class.and_then(|class| if class.contains('.') { Some(class) } else { classes.get(&*class).cloned() });
+            classes.extend(class.map(|class| (word, class)));
         }
-        Tokens { all, partners }
-    }
-
-    /// Empty beyond either end.
-    fn text(&self, at: usize, offset: isize) -> &'a str {
-        at.checked_add_signed(offset).and_then(|at| self.all.get(at)).map_or("", |token| token.text)
-    }
-
-    fn is_word(&self, at: usize) -> bool {
-        self.all.get(at).is_some_and(|token| token.kind == Kind::Word)
-    }
-
-    fn is_member(&self, at: usize) -> bool {
-        matches!(self.text(at, -1), "." | "?.")
+        (declared, classes)
     }
 
     /// Where the path of words and dots starts that ends here.
@@ -120,8 +118,9 @@ impl Survey {
     pub fn of(source: &str) -> Survey {
         let tokens = Tokens::new(source);
         let mut survey = Survey {
-            for_graal: standard(source, &tokens, false),
-            for_nashorn: standard(source, &tokens, true),
+            after_es5: syntax::after_es5(&tokens),
+            for_graal: syntax::standard(source, &tokens, false),
+            for_nashorn: syntax::standard(source, &tokens, true),
             ..Survey::default()
         };
         for (at, token) in tokens.all.iter().enumerate() {
@@ -138,41 +137,15 @@ impl Survey {
                 matches!(token.text, "prototype" | "__proto__" | "getPrototypeOf" | "constructor" | "globalThis")
                     || token.text.starts_with(char::is_uppercase)
                         && (next[0] == "[" || next[0] == "," || next[0] == "." && next[2] == "=");
-            if survey.after_es5.is_none() && is_after_es5(&tokens, at) {
-                survey.after_es5 = Some(Problem::syntax(
-                    token.line,
-                    format!("Nashorn has ECMAScript 5.1, which lacks this use of `{}`", token.text),
-                ));
-            }
         }
         survey.find_calls(&tokens);
         survey
     }
 
     fn find_calls(&mut self, tokens: &Tokens) {
-        let words = || (0..tokens.all.len()).filter(|at| tokens.is_word(*at)).map(|at| (at, tokens.text(at, 0)));
-        let mut declared: FxHashSet<&str> = BUILT_IN.split_whitespace().collect();
-        let mut classes: FxHashMap<&str, String> = FxHashMap::default();
-        for (at, word) in words().filter(|(at, _)| !tokens.is_member(*at)) {
-            let after_list = (at..).find(|at| !tokens.is_word(*at) && tokens.text(*at, 0) != ",").unwrap_or(at);
-            let is_parameter =
-                tokens.text(after_list, 0) == ")" && matches!(tokens.text(after_list, 1), "{" | "=>") && {
-                    let open = tokens.partners.get(&after_list).copied().unwrap_or(0);
-                    !matches!(tokens.text(open, -1), "if" | "while" | "for" | "each" | "switch")
-                };
-            if is_parameter
-                || matches!(tokens.text(at, -1), "var" | "let" | "const" | "function" | "class" | "typeof")
-                || matches!(tokens.text(at, 1), "=" | "=>")
-            {
-                declared.insert(word);
-            }
-            let class = (tokens.text(at, 1) == "=").then(|| tokens.class_at(at + 2)).flatten();
-            let class =
-                class.and_then(|class| if class.contains('.') { Some(class) } else { classes.get(&*class).cloned() });
-            classes.extend(class.map(|class| (word, class)));
-        }
+        let (declared, classes) = tokens.declarations();
         let mut used = FxHashSet::default();
-        for (at, name) in words().filter(|(at, _)| tokens.text(*at, 1) == "(") {
+        for (at, name) in tokens.words().filter(|(at, _)| tokens.text(*at, 1) == "(") {
             if tokens.is_statement(at) {
                 let is_last = tokens
                     .partners
@@ -215,53 +188,4 @@ impl Survey {
         self.unused.retain(|name| !used.contains(name.as_str()));
         self.last_call.take_if(|name| used.contains(name.as_str()));
     }
-}
-
-fn is_after_es5(tokens: &Tokens, at: usize) -> bool {
-    let next = tokens.text(at, 1);
-    match tokens.text(at, 0) {
-        _ if tokens.is_member(at) => false,
-        "=>" | "`" | "..." | "??" | "**" => true,
-        "?." => tokens.all.get(at + 1).is_none_or(|token| token.kind != Kind::Number),
-        "let" | "const" | "class" => tokens.is_word(at + 1) || matches!(next, "{" | "["),
-        "var" => matches!(next, "{" | "["),
-        "of" => at > 0 && tokens.is_word(at - 1) && matches!(tokens.text(at, -2), "var" | "("),
-        "catch" => next == "{",
-        "{" => {
-            matches!(tokens.text(at, -1), "=" | "(" | "," | "return")
-                && tokens.is_word(at + 1)
-                && matches!(tokens.text(at, 2), "," | "}" | "(")
-        }
-        "function" => {
-            let open = at + 1 + usize::from(tokens.is_word(at + 1));
-            next == "*"
-                || (open..tokens.partners.get(&open).copied().unwrap_or(open)).any(|at| tokens.text(at, 0) == "=")
-        }
-        _ => false,
-    }
-}
-
-/// Rewrites `for each (x in list)`, and `.length()`, which Nashorn takes for Java's method of a string.
-fn standard(source: &str, tokens: &Tokens, nashorn: bool) -> String {
-    let mut edits = Vec::new();
-    for at in 0..tokens.all.len() {
-        match [0, 1, 2].map(|offset| tokens.text(at, offset)) {
-            ["for", "each", "("] => {
-                let close = tokens.partners.get(&(at + 2)).copied().unwrap_or(at);
-                if let Some(of) = (at..close).find(|at| tokens.text(*at, 0) == "in") {
-                    edits.extend([(at + 1, ""), (of, "of $each("), (close, "))")]);
-                }
-            }
-            [".", "length", "("] if nashorn => edits.push((at + 1, "$length")),
-            _ => {}
-        }
-    }
-    edits.sort_unstable();
-    edits.dedup_by_key(|(at, _)| *at);
-    let (mut rewritten, mut copied) = (String::new(), 0);
-    for (at, new) in edits {
-        rewritten.extend([&source[copied..tokens.all[at].start], new]);
-        copied = tokens.all[at].start + tokens.all[at].text.len();
-    }
-    rewritten + &source[copied..]
 }

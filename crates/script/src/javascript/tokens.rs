@@ -1,5 +1,7 @@
 //! A rough cut of a script into tokens: enough to tell code from strings and comments.
 
+use rustc_hash::FxHashMap;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
     Word,
@@ -39,7 +41,7 @@ fn quoted(text: &str) -> usize {
 }
 
 /// The text of a template is cut like code, so that the calls in its `${...}` are seen.
-pub(super) fn tokens(source: &str) -> Vec<Token<'_>> {
+fn tokens(source: &str) -> Vec<Token<'_>> {
     let (mut tokens, mut start, mut line, mut in_template) = (Vec::<Token>::new(), 0, 1, false);
     while let Some(first) = source[start..].chars().next() {
         let rest = &source[start..];
@@ -70,4 +72,37 @@ pub(super) fn tokens(source: &str) -> Vec<Token<'_>> {
         start += length;
     }
     tokens
+}
+
+pub(super) struct Tokens<'a> {
+    pub all: Vec<Token<'a>>,
+    /// For each opening parenthesis, the place of its closing one, and the other way round.
+    pub partners: FxHashMap<usize, usize>,
+}
+
+impl<'a> Tokens<'a> {
+    pub fn new(source: &'a str) -> Tokens<'a> {
+        let (all, mut open, mut partners) = (tokens(source), Vec::new(), FxHashMap::default());
+        for (at, token) in all.iter().enumerate() {
+            if token.text == "(" {
+                open.push(at);
+            } else if let Some(opening) = open.pop_if(|_| token.text == ")") {
+                partners.extend([(opening, at), (at, opening)]);
+            }
+        }
+        Tokens { all, partners }
+    }
+
+    /// Empty beyond either end.
+    pub fn text(&self, at: usize, offset: isize) -> &'a str {
+        at.checked_add_signed(offset).and_then(|at| self.all.get(at)).map_or("", |token| token.text)
+    }
+
+    pub fn is_word(&self, at: usize) -> bool {
+        self.all.get(at).is_some_and(|token| token.kind == Kind::Word)
+    }
+
+    pub fn is_member(&self, at: usize) -> bool {
+        matches!(self.text(at, -1), "." | "?.")
+    }
 }

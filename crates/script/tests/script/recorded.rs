@@ -78,7 +78,8 @@ recorded! {
     groovy_s_syntax_means_what_it_does_on_the_engines: "groovy" in "groovy-syntax",
     groovy_s_methods_give_what_they_give_on_the_engines: "groovy" in "groovy-methods",
     java_s_classes_give_what_they_give_on_the_engines: "groovy" in "java-classes",
-    what_groovy_and_java_refuse_is_refused_and_no_more: "groovy" in "strictness",
+    what_groovy_and_java_refuse_is_refused_and_no_more: "groovy" in "strictness-groovy",
+    what_graal_and_nashorn_refuse_is_refused_and_no_more: "javascript" in "strictness-javascript",
     json_and_xml_give_what_they_give_on_the_engines: "groovy" in "json-and-xml",
     javascript_gives_what_graal_and_nashorn_give: "javascript" in "javascript",
 }
