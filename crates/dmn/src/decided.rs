@@ -4,6 +4,7 @@ use crate::model::Element;
 use crate::table::{Row, Rows, Table};
 use runthrough_core::{Name, Value, Vars};
 use runthrough_java::Thrown;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 #[derive(Debug, Clone)]
@@ -27,6 +28,11 @@ pub(crate) enum Answer<'a> {
 
 fn maps(rows: &[Row]) -> Value {
     Value::list(rows.iter().cloned().map(Value::Map))
+}
+
+/// The outputs that any of these rows has.
+pub(crate) fn output_names(rows: &[Row]) -> BTreeSet<&Name> {
+    rows.iter().flat_map(|row| row.keys()).collect()
 }
 
 impl Decided<'_> {
@@ -73,9 +79,7 @@ impl Decided<'_> {
     /// Camunda 7's `mapDecisionResult`; without one, `resultList`.
     pub fn mapped(&self, mapper: Option<&str>) -> Result<Value, Thrown> {
         let (mapper, rows) = (mapper.unwrap_or("resultList"), self.rows());
-        let mut names: Vec<&Name> = rows.iter().flat_map(|row| row.keys()).collect();
-        names.sort();
-        names.dedup();
+        let names = output_names(&rows);
         let problem = match (mapper, &rows[..]) {
             ("resultList", _) => return Ok(maps(&rows)),
             ("singleResult" | "singleEntry", []) => return Ok(Value::Null),

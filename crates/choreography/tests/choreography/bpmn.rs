@@ -173,6 +173,16 @@ fn elements_that_an_editor_has_saved_in_a_process_still_belong_to_the_flow() {
 }
 
 #[test]
+fn a_boundary_event_that_is_saved_in_a_process_still_waits_on_its_task() {
+    let boundary = timer("t", "PT1H")
+        .replace("intermediateCatchEvent", "boundaryEvent")
+        .replace(r#"id="t""#, r#"id="t" attachedToRef="a""#);
+    let process = format!(r#"<process id="p">{boundary}<endEvent id="stray"/></process>"#);
+    let model = choreography(&[&task("a", "AB"), &task("late", "AB")], "s a stray, t late") + &process;
+    plays(&definitions(&model), &["-A!late; +PT1H; A!late"]);
+}
+
+#[test]
 fn link_events_carry_the_token() {
     let links = r#"<intermediateThrowEvent id="out"><linkEventDefinition name="L"/></intermediateThrowEvent>
         <intermediateCatchEvent id="in"><linkEventDefinition name="L"/></intermediateCatchEvent>"#;

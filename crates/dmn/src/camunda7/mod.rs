@@ -8,7 +8,7 @@ use crate::Decisions;
 use crate::decided::{Answer, Decided};
 use crate::model::Kind;
 use crate::table::{Aggregation, HitPolicy, Rows, Table};
-use runthrough_core::{Name, Value, Vars};
+use runthrough_core::{Value, Vars};
 use runthrough_feel::{Machine, export};
 use runthrough_java::{Thrown, to_text};
 use std::sync::Arc;
@@ -22,10 +22,7 @@ pub(crate) fn decide<'a>(
         for required in decisions.in_order(&[index], |_| false).into_iter().filter(|required| *required != index) {
             let rows = decide_alone(decisions, required, machine)?.rows();
             if decisions.table_of(required).is_some_and(|table| table.policy.is_multiple()) {
-                let mut names: Vec<&Name> = rows.iter().flat_map(|row| row.keys()).collect();
-                names.sort();
-                names.dedup();
-                for name in names {
+                for name in crate::decided::output_names(&rows) {
                     machine.bind(name.clone(), Value::list(rows.iter().filter_map(|row| row.get(name)).cloned()));
                 }
             } else {

@@ -186,41 +186,14 @@ impl<'a> Reader<'a> {
 
     fn rule(&mut self, node: Node<'a, 'a>, table: &Table, outline: &mut Outline) -> Rule {
         let (number, index) = (table.rules.len() + 1, outline.nodes.len() as u32);
-        for (tag, columns) in [("inputEntry", table.inputs.len()), ("outputEntry", table.outputs.len())] {
-            let count = xml::children(node, tag).count();
-            if count > columns || (count < columns && table.vendor != Vendor::Flowable) {
-                let message = format!(
-                    "rule {number} of {} has {count} of `{tag}`, but the table has {columns} such columns",
-                    table.owner
-                );
-                self.error(node, message, "give it one for each column");
-            }
-        }
-        let (mut conditions, mut conclusions) = (Vec::new(), Vec::new());
-        for (entry, input) in xml::children(node, "inputEntry").zip(&table.inputs) {
-            let what = || format!("rule {number}, input {} of {}", conditions.len() + 1, table.owner);
-            conditions.push(if table.vendor == Vendor::Flowable {
-                let is_date_or_number = matches!(input.declared.text.as_str(), "date" | "number");
-                let source = Some(text(entry)).filter(|text| !matches!(text.as_str(), "" | "-"));
-                let source = source.map(|text| forms::condition_text(&input.expression.text, is_date_or_number, &text));
-                self.flowable_cell(entry, &what(), source)
-            } else {
-                self.cell(entry, &what, true)
-            });
-        }
-        for entry in xml::children(node, "outputEntry").take(table.outputs.len()) {
-            let what = || format!("rule {number}, output {} of {}", conclusions.len() + 1, table.owner);
-            conclusions.push(if table.vendor == Vendor::Flowable {
-                let source = Some(text(entry)).filter(|text| !text.is_empty());
-                self.flowable_cell(
-                    entry,
-                    &what(),
-                    source.map(|text| if forms::is_wrapped(&text) { text } else { format!("#{{{text}}}") }),
-                )
-            } else {
-                self.cell(entry, &what, false)
-            });
-        }
+        self.check_entries(node, number, table);
+        let what = |side: &str, column: usize| format!("rule {number}, {side} {column} of {}", table.owner);
+        let entries = xml::children(node, "inputEntry").zip(&table.inputs).zip(1..);
+        let conditions: Vec<Cell> =
+            entries.map(|((entry, input), column)| self.condition(entry, input, &|| what("input", column))).collect();
+        let entries = xml::children(node, "outputEntry").zip(1..=table.outputs.len());
+        let conclusions: Vec<Cell> =
+            entries.map(|(entry, column)| self.conclusion(entry, &|| what("output", column))).collect();
         conditions.iter().chain(&conclusions).for_each(|cell| self.note_uses(cell, Some(index), outline));
         outline.nodes.push(runthrough_core::Node {
             id: node.attribute("id").map_or_else(|| format_name!("{}-rule-{}", outline.key, index + 1), Into::into),
@@ -234,6 +207,39 @@ impl<'a> Reader<'a> {
         let columns = conditions.iter().zip(&table.inputs).filter(|_| table.vendor == Vendor::Flowable);
         let shortcuts = columns.map(|(cell, input)| Shortcut::of(cell, &input.expression.text)).collect();
         Rule { node: index, line: self.line(node), conditions, shortcuts, conclusions, fixed: OnceLock::new() }
+    }
+
+    /// Only Flowable takes a rule with fewer entries than the table has columns.
+    fn check_entries(&mut self, rule: Node<'a, 'a>, number: usize, table: &Table) {
+        for (tag, columns) in [("inputEntry", table.inputs.len()), ("outputEntry", table.outputs.len())] {
+            let count = xml::children(rule, tag).count();
+            if count > columns || (count < columns && table.vendor != Vendor::Flowable) {
+                let message = format!(
+                    "rule {number} of {} has {count} of `{tag}`, but the table has {columns} such columns",
+                    table.owner
+                );
+                self.error(rule, message, "give it one for each column");
+            }
+        }
+    }
+
+    fn condition(&mut self, entry: Node<'a, 'a>, input: &Input, what: &dyn Fn() -> String) -> Cell {
+        if self.unit.vendor != Vendor::Flowable {
+            return self.cell(entry, what, true);
+        }
+        let is_date_or_number = matches!(input.declared.text.as_str(), "date" | "number");
+        let source = Some(text(entry)).filter(|text| !matches!(text.as_str(), "" | "-"));
+        let source = source.map(|text| forms::condition_text(&input.expression.text, is_date_or_number, &text));
+        self.flowable_cell(entry, &what(), source)
+    }
+
+    fn conclusion(&mut self, entry: Node<'a, 'a>, what: &dyn Fn() -> String) -> Cell {
+        if self.unit.vendor != Vendor::Flowable {
+            return self.cell(entry, what, false);
+        }
+        let source = Some(text(entry)).filter(|text| !text.is_empty());
+        let source = source.map(|text| if forms::is_wrapped(&text) { text } else { format!("#{{{text}}}") });
+        self.flowable_cell(entry, &what(), source)
     }
 
     /// Lists the variables that a cell reads, and the application's code that it calls. In FEEL, only Camunda 7 can call any.

@@ -13,6 +13,12 @@ pub enum Heading {
     Examples,
 }
 
+impl Heading {
+    pub fn takes_steps(self) -> bool {
+        matches!(self, Heading::Background | Heading::Scenario)
+    }
+}
+
 pub struct Keywords {
     headings: Vec<(Heading, &'static str)>,
     /// The longest first, each with the blank that must follow it, if one must.

@@ -103,7 +103,7 @@ impl<'a> Parser<'a> {
         let Some(mut section) = self.sections.pop_if(|_| self.tags.0.is_empty()) else {
             return Err(self.stray(at, text));
         };
-        let takes_steps = matches!(section.heading, Heading::Background | Heading::Scenario);
+        let takes_steps = section.heading.takes_steps();
         let spaced = with_plain_blanks(text);
         match (self.keywords.step(&spaced).filter(|_| takes_steps), section.steps.last_mut()) {
             (Some(sentence), _) => {

@@ -48,10 +48,14 @@ pub(super) struct Document<'a> {
     pub(super) file: &'a SourceFile,
     pub(super) path: Arc<Path>,
     /// The last offset that was asked for, with its line and column.
-    pub(super) cursor: Cell<(usize, u32, u32)>,
+    cursor: Cell<(usize, u32, u32)>,
 }
 
 impl<'a> Document<'a> {
+    pub(super) fn new(file: &'a SourceFile, path: &Path) -> Document<'a> {
+        Document { file, path: path.into(), cursor: Cell::default() }
+    }
+
     /// Counts on from the last place, since a generated file may be one long line.
     pub(super) fn place(&self, node: Node<'_, '_>) -> Place {
         let (offset, (last, line, column)) = (node.range().start, self.cursor.get());

@@ -18,7 +18,7 @@ use runthrough_core::{Given, Name, Period, Value, format_name};
 use runthrough_source::xml::{self, Node};
 use runthrough_source::{Diagnostic, SourceFile, xmi};
 use rustc_hash::FxHashMap;
-use std::cell::Cell;
+
 use std::path::{Path, PathBuf};
 
 /// Scenarios that import each other twice over can stand for billions of events.
@@ -70,6 +70,15 @@ fn identity(location: &Path) -> PathBuf {
     location.canonicalize().unwrap_or_else(|_| location.to_owned())
 }
 
+/// The refusal that an event's flags expect.
+fn rejection(document: &Document<'_>, node: Node<'_, '_>) -> Read<Option<Rejection>> {
+    let mut is_expected = false;
+    for flag in ["errorExpected", "causesException", "causeException"] {
+        is_expected |= xmi::flag(document.file, node, flag)? == Some(true);
+    }
+    Ok(is_expected.then(Rejection::default))
+}
+
 struct Reader<'f> {
     fetch: Fetch<'f>,
     /// Outermost first.
@@ -86,8 +95,7 @@ struct Reader<'f> {
 impl Reader<'_> {
     fn suite(&mut self, path: &Path) -> Read<Suite> {
         let file = SourceFile::read_xml(path)?;
-        let (tree, document) =
-            (xml::parse(&file)?, Document { file: &file, path: path.into(), cursor: Cell::default() });
+        let (tree, document) = (xml::parse(&file)?, Document::new(&file, path));
         let root = tree.root_element();
         let (place, dialect) = (document.place(root), document.dialect(root)?);
         let mut script = Script::new(self.steps(&document, &*dialect, dialect.events(root)?)?);
@@ -194,10 +202,7 @@ impl Reader<'_> {
                 group(text.map_or(kind.into(), |text| format_name!("{kind}: {text}")), Vec::new())
             }
         };
-        let mut rejected = None;
-        for flag in ["errorExpected", "causesException", "causeException"] {
-            rejected = rejected.or(xmi::flag(document.file, node, flag)?.unwrap_or(false).then(Rejection::default));
-        }
+        let rejected = rejection(document, node)?;
         if rejected.is_some() && matches!(action, Action::Group { .. }) {
             return Err(place
                 .error("only a message or elapsed time can be refused")
@@ -243,8 +248,7 @@ impl Reader<'_> {
 
     fn imported_steps(&mut self, location: &Path, group: Option<&str>, place: &Place) -> Read<Vec<Step>> {
         let file = SourceFile::decode_xml(location, &self.bytes(location, "scenario", place)?)?;
-        let (tree, document) =
-            (xml::parse(&file)?, Document { file: &file, path: location.into(), cursor: Cell::default() });
+        let (tree, document) = (xml::parse(&file)?, Document::new(&file, location));
         let dialect = document.dialect(tree.root_element())?;
         let mut nodes = dialect.events(tree.root_element())?;
         if let Some(wanted) = group {

@@ -117,9 +117,7 @@ impl<'a> Reader<'a, '_> {
             elements[source].outgoing.push((flow, target));
             elements[target].incoming += 1;
         }
-        for event in
-            xml::children(container, "boundaryEvent").filter(|event| elements.contains_key(event)).collect::<Vec<_>>()
-        {
+        for event in elements.keys().copied().filter(|node| name(node) == "boundaryEvent").collect::<Vec<_>>() {
             let activity = index(&elements, event, "attachedToRef")?;
             if !elements.get_index(activity).is_some_and(|(node, _)| name(node).to_lowercase().contains("choreography"))
             {
