@@ -48,7 +48,7 @@ fn a_mock_that_would_not_answer_as_written_is_refused() {
     run("price: skip", "shop.Pricing: {fail: down}").exits(2).says("write `price` here too");
     run("shop.Pricing: skip", "price: {fail: down}").exits(1).says("down");
     run("", "price: skip, shop.Pricing: {fail: down}").exits(0);
-    run("price: skip, shop.Pricing: {fail: down}", "").exits(2).says("would never answer");
+    run("price: skip, shop.Pricing: {fail: down}", "").exits(0);
     run("", "price: {skip: false}").exits(2).says("would skip all the same");
     run("", "price: [{when: {iten: pen}, fail: down}, skip]").exits(2).says("did you mean `item`?");
 }
@@ -203,9 +203,12 @@ fn a_fragment_is_checked_though_nothing_includes_it() {
     with("{wait: soon}").exits(2).says("soon");
     with("{group: g, steps: [{complet: <task>}]}").exits(2).says("did you mean `complete`?");
     with("{wait: <time>}").exits(0);
-    suite("fragments: {f: {steps: [{wait: 1h}], clock: 2031-01-01}}", "{name: a, steps: [{include: '#f'}]}")
-        .exits(2)
-        .says("a fragment has no key `clock`");
+    suite(
+        "fragments: {f: {steps: [{wait: 1h}], clock: 2031-01-01}}",
+        "{name: a, steps: [{start: order}, {include: '#f'}]}",
+    )
+    .exits(2)
+    .says("a fragment has no key `clock`");
 }
 
 #[test]
@@ -286,4 +289,9 @@ fn a_count_that_is_always_0_cannot_be_expected() {
         let sandbox = Sandbox::new().file("a.test.yaml", format!("scenarios: [{{name: a, steps: [{steps}]}}]"));
         sandbox.run(&["test", "--model", &example(model)]).exits(2).says("is never counted here");
     }
+}
+
+#[test]
+fn a_scenario_that_touches_no_model_is_refused() {
+    suite("", "{name: it, steps: [{user: sam}, {group: later, steps: [{wait: 1d}]}]}").exits(2).says("could not fail");
 }

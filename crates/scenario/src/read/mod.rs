@@ -17,7 +17,7 @@ mod step;
 pub use reader::{Read, Reader};
 pub use schema::schema;
 
-use crate::{Scenario, Script, Suite};
+use crate::{Action, Scenario, Script, Step, Suite};
 use runthrough_core::{Dialect, Name, Time, Users};
 use runthrough_source::yaml::{self, Entry, Node};
 use runthrough_source::{Diagnostic, SourceFile};
@@ -165,6 +165,11 @@ impl Reader {
             script.tags.extend(self.optional(node, "tags", Self::texts)?.unwrap_or_default());
             script.skip = self.optional(node, "skip", Self::skip)?.flatten().or(script.skip);
             script.clock = self.optional(node, "clock", Self::time)?.unwrap_or(script.clock);
+        }
+        let acts = |step: &Step| !matches!(step.action, Action::Wait(_) | Action::User(_) | Action::Group { .. });
+        if script.skip.is_none() && self.errors.is_empty() && !script.steps.iter().any(|step| step.any(&acts)) {
+            let error = self.error(steps, "the scenario does nothing to a model, so it could not fail");
+            return Err(error.remedy("add a step such as `start` or `decide`"));
         }
         self.mocks_of(suite, scenario, &mut script)?;
         Ok(script)

@@ -179,18 +179,19 @@ impl<'a> Names<'a> {
         Ok(())
     }
 
-    /// An id wins over a binding, so a suite's mock can leave another with no call to answer.
+    /// An id wins over a binding, so a suite's mock can leave a scenario's with no call to answer.
+    /// Two that stand side by side are a default and its exception, even if the default is not needed.
     pub(super) fn can_answer(&self, mock: &MockKey, all: &[MockKey]) -> Result<(), Diagnostic> {
         let of_suite =
             |key: &Name| all.iter().rfind(|it| !it.is_bean && it.key == *key).is_some_and(|it| !it.in_scenario);
-        let uses = self.code_of(&mock.key).iter();
+        let uses = self.code_of(&mock.key).iter().filter(|_| mock.in_scenario);
         let winners =
             uses.map(|(_, code)| code.keys.iter().take_while(|key| **key != mock.key).find(|key| of_suite(key)));
         match winners.collect::<Option<Vec<_>>>().as_deref() {
             Some([winner, ..]) if !self.has_computed_binding() => Err(mock
                 .place
                 .error(format!("this mock would never answer, since the suite's `{winner}` is more specific"))
-                .remedy(if mock.in_scenario { format!("write `{winner}` here too") } else { "remove one".to_owned() })),
+                .remedy(format!("write `{winner}` here too"))),
             _ => Ok(()),
         }
     }
