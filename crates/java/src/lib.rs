@@ -29,6 +29,7 @@ pub mod time;
 pub mod util;
 mod val;
 mod variables;
+mod view;
 mod walk;
 mod xml;
 

@@ -1,6 +1,7 @@
 //! Lists, sets and arrays.
 
 use crate::convert::thaw;
+use crate::view::{Aspect, MapView, Tie};
 use crate::{Key, Map, MapKind, Raise, Res, Val, nested, walk};
 use runthrough_core::{Dialect, Value};
 use rustc_hash::FxHashSet;
@@ -80,8 +81,8 @@ pub struct List {
     /// A set has elements that are not yet in its order.
     unordered: Cell<bool>,
     changes: Cell<u32>,
-    /// For a view of a map: the map, and the key of each element.
-    viewed: RefCell<Option<(Rc<Map>, Vec<Val>)>>,
+    viewed: Option<Box<MapView>>,
+    pub(crate) tie: Tie,
 }
 
 enum Source {
@@ -104,7 +105,8 @@ impl List {
             members,
             unordered: Cell::new(true),
             changes: Cell::new(0),
-            viewed: RefCell::new(None),
+            viewed: None,
+            tie: Tie::default(),
         }
     }
 
@@ -114,9 +116,11 @@ impl List {
     }
 
     /// A map's keys, values or entries; removing one removes its entry from the map.
-    pub(crate) fn view(kind: ListKind, items: Vec<Val>, map: &Rc<Map>) -> Val {
-        let list = List::new(kind, items);
-        list.viewed.replace(Some((map.clone(), map.keys().collect())));
+    pub(crate) fn view(map: &Rc<Map>, aspect: Aspect) -> Val {
+        let view = MapView::new(map.clone(), aspect);
+        let mut list = List::new(aspect.kind(), view.list());
+        list.viewed = Some(Box::new(view));
+        list.tie.join(map.tie());
         Val::List(Rc::new(list))
     }
 
@@ -139,6 +143,10 @@ impl List {
     }
 
     pub fn len(&self) -> usize {
+        if let Some(view) = &self.viewed {
+            return view.map.len();
+        }
+        self.tie.read();
         match &*self.source.borrow() {
             Some(Source::Frozen(items, _)) => items.len(),
             Some(Source::Counted { len, .. }) => *len,
@@ -151,6 +159,9 @@ impl List {
     }
 
     pub fn get(&self, index: usize) -> Option<Val> {
+        if let Some(value) = self.viewed.as_ref().and_then(|view| view.value(index)) {
+            return Some(value);
+        }
         match &*self.source.borrow() {
             Some(Source::Frozen(items, dialect)) if !crate::convert::is_mutable(items.get(index)?) => {
                 return Some(thaw(&items[index], *dialect));
@@ -165,6 +176,13 @@ impl List {
 
     /// The borrow must end before any of the script's code runs.
     pub fn items(&self) -> Ref<'_, Vec<Val>> {
+        match &self.viewed {
+            Some(view) if self.tie.catch_up() && (view.shows_values() || view.has_other_keys()) => {
+                self.items.replace(view.list());
+            }
+            Some(view) => view.map.tie().read(),
+            None => self.tie.read(),
+        }
         if let Some(source) = self.source.take() {
             self.items.replace(match source {
                 Source::Frozen(items, dialect) => items.iter().map(|item| thaw(item, dialect)).collect(),
@@ -189,7 +207,7 @@ impl List {
 
     /// Counts additions and removals, by which Java's iterators notice them.
     pub fn changes(&self) -> u32 {
-        self.viewed.borrow().as_ref().map_or(self.changes.get(), |(map, _)| map.changes())
+        self.viewed.as_ref().map_or(self.changes.get(), |view| view.map.changes())
     }
 
     pub fn contains(&self, wanted: &Val) -> bool {
@@ -236,8 +254,8 @@ impl List {
 
     /// Removes the element at an index below the length.
     pub fn remove(&self, index: usize) -> Res<Val> {
-        if let Some((map, keys)) = &mut *self.viewed.borrow_mut() {
-            map.remove(&keys.remove(index))?;
+        if let Some(view) = &self.viewed {
+            view.remove(index)?;
             return Ok(self.items.borrow_mut().remove(index));
         }
         let item = self.open(true)?.remove(index);
@@ -252,10 +270,11 @@ impl List {
     /// Replaces the whole content; true if that changes the size.
     pub fn replace(&self, items: Vec<Val>) -> Res<bool> {
         let resizes = items.len() != self.len();
-        if self.viewed.borrow().is_some() {
+        if let Some(view) = &self.viewed {
             // A view can only have been filtered, so those that stay come in its order.
             let mut staying = items.iter().rev().peekable();
-            for (index, item) in self.to_vec().iter().enumerate().rev() {
+            let filtered = if view.has_other_keys() { self.to_vec() } else { self.items.borrow().clone() };
+            for (index, item) in filtered.iter().enumerate().rev() {
                 if staying.next_if(|next| next.is_same(item)).is_none() {
                     self.remove(index)?;
                 }
@@ -291,6 +310,7 @@ impl List {
             }
             _ => self.changes.set(self.changes.get().wrapping_add(u32::from(resizes))),
         }
+        self.tie.write();
         Ok(())
     }
 }

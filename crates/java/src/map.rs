@@ -1,6 +1,7 @@
 //! Maps, in the order in which each of Java's kinds lists its keys.
 
 use crate::convert::{is_mutable, thaw};
+use crate::view::Tie;
 use crate::{Key, Raise, Res, Val, walk};
 use indexmap::IndexMap;
 use indexmap::map::RawEntryApiV1;
@@ -72,27 +73,52 @@ pub fn hash_bucket(key: &Val, entries: usize) -> u32 {
 pub struct Map {
     pub kind: MapKind,
     /// The function of Groovy's `withDefault`, or null.
-    pub default: RefCell<Val>,
+    pub default: Val,
+    content: Rc<Content>,
+}
+
+/// What a map shares with those that `withDefault` makes of it.
+struct Content {
     /// What `entries` is filled from on first need.
     source: RefCell<Option<(Arc<Vars>, Dialect)>>,
-    entries: RefCell<IndexMap<Key, Val, FxBuildHasher>>,
+    entries: RefCell<Slots>,
     changes: Cell<u32>,
+    tie: Tie,
 }
+
+/// Each value, with the count of changes at which its key was added.
+type Slots = IndexMap<Key, (Val, u32), FxBuildHasher>;
 
 pub struct Entry {
     pub key: Val,
-    pub value: RefCell<Val>,
-    /// The map that `setValue` writes to.
-    pub map: Option<Rc<Map>>,
+    value: RefCell<Val>,
+    /// The map that it was taken from, and its count of changes then.
+    map: Option<(Rc<Map>, u32)>,
 }
 
 impl Entry {
-    pub fn val(key: Val, value: Val, map: Option<Rc<Map>>) -> Val {
-        Val::Entry(Rc::new(Entry { key, value: RefCell::new(value), map }))
+    /// An entry of no map.
+    pub fn val(key: Val, value: Val) -> Val {
+        Val::Entry(Rc::new(Entry { key, value: RefCell::new(value), map: None }))
+    }
+
+    /// An entry is part of its map until its key is removed.
+    fn in_map(&self) -> Option<(&Map, Val)> {
+        let (map, taken) = self.map.as_ref()?;
+        let (value, added) = map.thawed().borrow().get(&Key::new(self.key.clone())).cloned()?;
+        (added <= *taken).then_some((map, value))
     }
 
     pub fn value(&self) -> Val {
-        self.value.borrow().clone()
+        self.in_map().map_or_else(|| self.value.borrow().clone(), |(_, value)| value)
+    }
+
+    /// Gives the former value.
+    pub(crate) fn set_value(&self, value: Val) -> Res<Val> {
+        self.map.as_ref().ok_or(Raise::NoMethod)?;
+        let former = self.in_map().map(|(map, _)| map.put(self.key.clone(), value.clone())).transpose()?;
+        let own = self.value.replace(value);
+        Ok(former.flatten().unwrap_or(own))
     }
 }
 
@@ -104,36 +130,46 @@ impl Drop for Entry {
 
 impl Map {
     pub fn new(kind: MapKind, entries: impl IntoIterator<Item = (Val, Val)>) -> Map {
-        let entries = RefCell::new(entries.into_iter().map(|(key, value)| (Key::new(key), value)).collect());
-        Map { kind, default: RefCell::default(), source: RefCell::new(None), entries, changes: Cell::new(0) }
+        let entries = RefCell::new(entries.into_iter().map(|(key, value)| (Key::new(key), (value, 0))).collect());
+        let (source, changes, tie) = Default::default();
+        Map { kind, default: Val::Null, content: Rc::new(Content { source, entries, changes, tie }) }
+    }
+
+    pub fn with_default(&self, default: Val) -> Map {
+        Map { kind: self.kind, default, content: self.content.clone() }
+    }
+
+    pub(crate) fn tie(&self) -> &Tie {
+        &self.content.tie
     }
 
     pub(crate) fn of_frozen(entries: Arc<Vars>, dialect: Dialect) -> Map {
-        let source = RefCell::new(Some((entries, dialect)));
-        Map {
-            kind: MapKind::Linked,
-            default: RefCell::default(),
-            source,
-            entries: RefCell::default(),
-            changes: Cell::new(0),
-        }
+        let map = Map::new(MapKind::Linked, []);
+        map.content.source.replace(Some((entries, dialect)));
+        map
     }
 
     /// The value that it was made from, while nothing can have changed it.
     pub(crate) fn frozen(&self) -> Option<Arc<Vars>> {
-        self.source.borrow().as_ref().map(|(entries, _)| entries.clone())
+        self.content.source.borrow().as_ref().map(|(entries, _)| entries.clone())
     }
 
-    fn thawed(&self) -> &RefCell<IndexMap<Key, Val, FxBuildHasher>> {
-        if let Some((entries, dialect)) = self.source.take() {
-            let entry = |(name, value)| (Key::new(Val::Str(Clone::clone(name))), thaw(value, dialect));
-            self.entries.replace(entries.iter().map(entry).collect());
+    fn thawed(&self) -> &RefCell<Slots> {
+        self.content.tie.read();
+        if let Some((entries, dialect)) = self.content.source.take() {
+            let entry = |(name, value)| (Key::new(Val::Str(Clone::clone(name))), (thaw(value, dialect), 0));
+            self.content.entries.replace(entries.iter().map(entry).collect());
         }
-        &self.entries
+        &self.content.entries
     }
 
     pub fn len(&self) -> usize {
-        self.source.borrow().as_ref().map_or_else(|| self.entries.borrow().len(), |(entries, _)| entries.len())
+        self.content.tie.read();
+        self.content
+            .source
+            .borrow()
+            .as_ref()
+            .map_or_else(|| self.content.entries.borrow().len(), |(entries, _)| entries.len())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -142,17 +178,17 @@ impl Map {
 
     /// Counts additions and removals, by which Java's iterators notice them.
     pub fn changes(&self) -> u32 {
-        self.changes.get()
+        self.content.changes.get()
     }
 
     pub fn get(&self, key: &Val) -> Option<Val> {
-        if let (Some((entries, dialect)), Val::Str(name)) = (&*self.source.borrow(), key) {
+        if let (Some((entries, dialect)), Val::Str(name)) = (&*self.content.source.borrow(), key) {
             let value = entries.get(name)?;
             if !is_mutable(value) {
                 return Some(thaw(value, *dialect));
             }
         }
-        self.thawed().borrow().get(&Key::new(key.clone())).cloned()
+        self.thawed().borrow().get(&Key::new(key.clone())).map(|(value, _)| value.clone())
     }
 
     pub fn field(&self, name: &str) -> Option<Val> {
@@ -166,16 +202,19 @@ impl Map {
         // Comparing keys may read this map, so the search comes before the borrow for writing.
         let key = Key::new(key);
         let index = self.thawed().borrow().get_index_of(&key);
-        let mut entries = self.entries.borrow_mut();
+        let mut entries = self.content.entries.borrow_mut();
         let former = match index {
-            Some(index) => Some(std::mem::replace(&mut entries[index], value)),
+            Some(index) => Some(std::mem::replace(&mut entries[index].0, value)),
             None => {
                 let hash = entries.hasher().hash_one(&key);
-                entries.raw_entry_mut_v1().from_hash(hash, |_| false).or_insert(key, value);
+                self.content.changes.set(self.content.changes.get().wrapping_add(1));
+                entries
+                    .raw_entry_mut_v1()
+                    .from_hash(hash, |_| false)
+                    .or_insert(key, (value, self.content.changes.get()));
                 None
             }
         };
-        self.changes.set(self.changes.get().wrapping_add(u32::from(former.is_none())));
         Ok(former)
     }
 
@@ -184,34 +223,36 @@ impl Map {
         self.admit(key)?;
         let key = Key::new(key.clone());
         let index = self.thawed().borrow().get_index_of(&key);
-        let former =
-            index.and_then(|index| self.entries.borrow_mut().shift_remove_index(index)).map(|(_, value)| value);
-        self.changes.set(self.changes.get().wrapping_add(u32::from(former.is_some())));
+        let former = index
+            .and_then(|index| self.content.entries.borrow_mut().shift_remove_index(index))
+            .map(|(_, (value, _))| value);
+        self.content.changes.set(self.content.changes.get().wrapping_add(u32::from(former.is_some())));
         Ok(former)
     }
 
     pub fn clear(&self) -> Res<()> {
         self.allow()?;
         self.thawed().take();
-        self.changes.set(self.changes.get().wrapping_add(1));
+        self.content.changes.set(self.content.changes.get().wrapping_add(1));
         Ok(())
     }
 
     fn allow(&self) -> Res<()> {
         crate::changes::note();
         if self.kind == MapKind::Immutable {
-            Err(Raise::bare("java.lang.UnsupportedOperationException"))
-        } else {
-            Ok(())
+            return Err(Raise::bare("java.lang.UnsupportedOperationException"));
         }
+        self.content.tie.write();
+        Ok(())
     }
 
     fn admit(&self, key: &Val) -> Res<()> {
-        self.kind.admit(key, self.entries.borrow().first().map(|(first, _)| &first.val))
+        self.kind.admit(key, self.content.entries.borrow().first().map(|(first, _)| &first.val))
     }
 
     pub fn pairs(&self) -> Vec<(Val, Val)> {
-        let mut pairs = self.thawed().borrow().iter().map(|(key, value)| (key.val.clone(), value.clone())).collect();
+        let mut pairs =
+            self.thawed().borrow().iter().map(|(key, (value, _))| (key.val.clone(), value.clone())).collect();
         self.kind.arrange(&mut pairs, |(key, _)| key);
         pairs
     }
@@ -225,14 +266,15 @@ impl Map {
     }
 
     pub fn entries(self: &Rc<Self>) -> Vec<Val> {
-        self.pairs().into_iter().map(|(key, value)| Entry::val(key, value, Some(self.clone()))).collect()
+        let entry = |(key, value)| Entry { key, value: RefCell::new(value), map: Some((self.clone(), self.changes())) };
+        self.pairs().into_iter().map(|pair| Val::Entry(Rc::new(entry(pair)))).collect()
     }
 }
 
-impl Drop for Map {
+impl Drop for Content {
     fn drop(&mut self) {
         if !self.entries.get_mut().is_empty() {
-            walk::release(self.entries.take().into_iter().flat_map(|(key, value)| [key.val, value]));
+            walk::release(self.entries.take().into_iter().flat_map(|(key, (value, _))| [key.val, value]));
         }
     }
 }

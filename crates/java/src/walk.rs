@@ -17,7 +17,7 @@ const DROP_DEPTH: u32 = 64;
 thread_local! {
     static LEVEL: Cell<u64> = const { Cell::new(0) };
     static VISITED: Cell<u64> = const { Cell::new(0) };
-    static PASSED: Cell<Option<&'static Limit>> = const { Cell::new(None) };
+    static STOPPED: Cell<Option<fn() -> Fault>> = const { Cell::new(None) };
     static DROP_LEVEL: Cell<u32> = const { Cell::new(0) };
     static PUT_OFF: RefCell<Vec<Val>> = const { RefCell::new(Vec::new()) };
 }
@@ -26,7 +26,7 @@ thread_local! {
 pub fn nested<T: Default>(size: usize, walk: impl FnOnce() -> T) -> T {
     let level = LEVEL.get();
     if level >= DEPTH.get() {
-        PASSED.set(Some(&DEPTH));
+        stop(too_deep);
     }
     if !visit(size + 1) {
         return T::default();
@@ -41,7 +41,7 @@ pub fn nested<T: Default>(size: usize, walk: impl FnOnce() -> T) -> T {
 /// a variable until nothing can print or compare it.
 pub(crate) fn share(value: &Value) {
     match value {
-        _ if LEVEL.get() == 0 || PASSED.get().is_some() => {}
+        _ if LEVEL.get() == 0 || STOPPED.get().is_some() => {}
         Value::List(items) => nested(items.len(), || items.iter().for_each(share)),
         Value::Map(entries) => nested(entries.len(), || entries.iter().for_each(|(_, entry)| share(entry))),
         Value::Json(content) => share(content),
@@ -53,14 +53,19 @@ pub(crate) fn share(value: &Value) {
 pub(crate) fn visit(size: usize) -> bool {
     VISITED.set(size as u64 + if LEVEL.get() == 0 { 0 } else { VISITED.get() });
     if VISITED.get() > 2 * SIZE.get() {
-        PASSED.set(Some(&SIZE));
+        stop(too_large);
     }
-    PASSED.get().is_none()
+    STOPPED.get().is_none()
+}
+
+/// Leaves the mark.
+pub(crate) fn stop(fault: fn() -> Fault) {
+    STOPPED.set(Some(fault));
 }
 
 #[inline]
 pub(crate) fn take_fault() -> Option<Fault> {
-    PASSED.take().map(|limit| if std::ptr::eq(limit, &DEPTH) { too_deep() } else { too_large() })
+    STOPPED.take().map(|fault| fault())
 }
 
 pub(crate) fn too_deep() -> Fault {

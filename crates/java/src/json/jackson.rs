@@ -40,7 +40,7 @@ pub(crate) fn call(content: Option<&Val>, call: &Call) -> Res<Val> {
     let class = call.this.class();
     let is = |kinds: &[&str]| kinds.iter().any(|kind| class.ends_with(&format!(".{kind}Node"))).into();
     let pairs = || content.and_then(Val::as_map).map(|map| map.pairs()).unwrap_or_default();
-    let entries = || pairs().into_iter().map(|(key, value)| Entry::val(key, wrap(value), None));
+    let entries = || pairs().into_iter().map(|(key, value)| Entry::val(key, wrap(value)));
     let size = || {
         content
             .and_then(|content| content.as_list().map(|list| list.len()).or(content.as_map().map(|map| map.len())))

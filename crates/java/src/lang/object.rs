@@ -28,10 +28,7 @@ pub(crate) fn call(call: &Call) -> Res<Val> {
         }
         (Val::Entry(entry), "getKey", []) => entry.key.clone(),
         (Val::Entry(entry), "getValue", []) => entry.value(),
-        (Val::Entry(entry), "setValue", [value]) => {
-            entry.map.as_ref().ok_or(Raise::NoMethod)?.put(entry.key.clone(), value.clone())?;
-            entry.value.replace(value.clone())
-        }
+        (Val::Entry(entry), "setValue", [value]) => entry.set_value(value.clone())?,
         (Val::Throwable(throwable), name, []) => match name {
             "getMessage" | "getLocalizedMessage" => throwable.message.clone().into(),
             "getCause" => throwable.cause.clone().map(Val::Throwable).into(),

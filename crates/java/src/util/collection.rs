@@ -131,6 +131,7 @@ fn call_on_all(list: &Rc<List>, call: &Call) -> Res<Val> {
             let (from, to) = (place(from)?, place(to)?);
             let backwards = || Raise::illegal_argument(format!("fromIndex({from}) > toIndex({to})"));
             Val::collection(ListKind::Part, list.items().get(from..to).ok_or_else(backwards)?.to_vec())
+                .view_of(call.this)
         }
         ("toArray", []) => Val::collection(ListKind::OBJECTS, list.to_vec()),
         ("toArray", [Val::List(array)]) => Val::collection(array.kind, list.to_vec()),
@@ -181,7 +182,10 @@ pub(crate) fn call_static(class: &str, call: &Call) -> Res<Val> {
             Val::collection(kind, items)
         }
         ("List" | "Set", "copyOf", [other]) => Val::collection(kind, without_null(items(other)?)?),
-        ("Collections", "unmodifiableList", [other]) => Val::collection(kind, items(other)?),
+        ("Collections", "unmodifiableList", [other]) => Val::collection(kind, items(other)?).view_of(other),
+        ("Arrays", "asList", [array @ Val::List(list)]) if list.kind.is_array() => {
+            Val::collection(ListKind::Fixed, list.to_vec()).view_of(array)
+        }
         ("Arrays", "asList", args) => Val::collection(ListKind::Fixed, call.spread(args)),
         ("Arrays", "toString", [array]) => Val::list(items(array)?).text().into(),
         ("Arrays", "stream", [array]) => stream::of_array(call.list(array)?),
@@ -196,7 +200,9 @@ pub(crate) fn call_static(class: &str, call: &Call) -> Res<Val> {
         ("Collections", "singletonMap", [key, value]) => {
             Val::map_of(MapKind::Immutable, [(key.clone(), value.clone())])
         }
-        ("Collections", "unmodifiableMap", [map]) => Val::map_of(MapKind::Immutable, call.map(map)?.pairs()),
+        ("Collections", "unmodifiableMap", [map]) => {
+            Val::map_of(MapKind::Immutable, call.map(map)?.pairs()).view_of(map)
+        }
         ("Collections", "reverseOrder", []) => function::call_static(call)?,
         ("Arrays" | "Collections", "sort", [list, order @ ..]) => {
             let sorted = function::sorted(items(list)?, order.first().unwrap_or(&Val::Null), env)?;

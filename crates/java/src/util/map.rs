@@ -1,8 +1,8 @@
 //! The methods of maps.
 
-use super::collection::concurrent_change;
-use super::collection::{refuse_duplicates, without_null};
-use crate::{Call, Entry, List, ListKind, Map, MapKind, Raise, Res, Val};
+use super::collection::{concurrent_change, refuse_duplicates, without_null};
+use crate::view::Aspect;
+use crate::{Call, Entry, List, Map, MapKind, Raise, Res, Val};
 use std::rc::Rc;
 
 pub(crate) fn call(map: &Rc<Map>, call: &Call) -> Res<Val> {
@@ -53,9 +53,9 @@ fn call_on_all(map: &Rc<Map>, call: &Call) -> Res<Val> {
             (map.get(key).is_some_and(|own| own.equals(value)) && map.remove(key)?.is_some()).into()
         }
         ("containsValue", [wanted]) => map.values().any(|value| value.equals(wanted)).into(),
-        ("keySet", []) => List::view(ListKind::Keys, map.keys().collect(), map),
-        ("values", []) => List::view(ListKind::Values, map.values().collect(), map),
-        ("entrySet", []) => List::view(ListKind::Keys, map.entries(), map),
+        ("keySet", []) => List::view(map, Aspect::Keys),
+        ("values", []) => List::view(map, Aspect::Values),
+        ("entrySet", []) => List::view(map, Aspect::Entries),
         ("putAll", [other]) => {
             let other = call.map(other)?;
             call.env.steps(other.len() as u64)?;
@@ -97,7 +97,7 @@ pub(crate) fn call_static(class: &str, call: &Call) -> Res<Val> {
         }
         ("Map", "entry", [key, value]) => {
             without_null(call.args.to_vec())?;
-            Entry::val(key.clone(), value.clone(), None)
+            Entry::val(key.clone(), value.clone())
         }
         ("Entry", "comparingByKey" | "comparingByValue", []) => {
             let getter = call.name.replace("comparingBy", "get");

@@ -55,6 +55,7 @@ fn run_damaged_scripts() {
         ("juel", include_str!("cases/juel.txt")),
         ("groovy", include_str!("cases/groovy-syntax.txt")),
         ("groovy", include_str!("cases/groovy-methods.txt")),
+        ("groovy", include_str!("cases/groovy-views.txt")),
         ("groovy", include_str!("cases/java-classes.txt")),
         ("groovy", include_str!("cases/json-and-xml.txt")),
         ("javascript", include_str!("cases/javascript.txt")),
@@ -134,5 +135,39 @@ fn a_condition_on_one_variable_gives_what_the_general_evaluation_gives() {
                 assert_eq!(expression.evaluate(&mut engine), expression.evaluate_for_variable(&mut engine));
             }
         }
+    }
+}
+
+#[test]
+fn an_old_view_of_a_map_shows_what_a_new_one_does() {
+    const CHANGES: [&str; 9] = [
+        "m[A] = B",
+        "m[B] = A",
+        "m.remove(A)",
+        "k.remove(A)",
+        "v.removeIf { it == B }",
+        "e.removeIf { it.key == A }",
+        "e.each { it.value = B }",
+        "i = v.iterator(); if (i.hasNext()) { i.next(); i.remove() }",
+        "if (A == 0) k.clear()",
+    ];
+    const VIEWS: [(&str, &str); 3] = [("k", "keySet"), ("v", "values"), ("e", "entrySet")];
+    let mut random = ChaCha8Rng::seed_from_u64(4);
+    for _ in 0..300 {
+        let class = ["HashMap", "LinkedHashMap", "TreeMap"].choose(&mut random).unwrap();
+        let mut source = format!("def m = new {class}(); def k = m.keySet(), v = m.values(), e = m.entrySet()\n");
+        for _ in 0..12 {
+            let [a, b] = [(); 2].map(|()| random.random_range(0..4).to_string());
+            source += &(CHANGES.choose(&mut random).unwrap().replace('A', &a).replace('B', &b) + "\n");
+            if random.random() {
+                let (old, new) = VIEWS.choose(&mut random).unwrap();
+                source += &format!("assert {old}.toString() == m.{new}().toString() && {old}.size() == m.size()\n");
+            }
+        }
+        assert_eq!(
+            Engine::new(Dialect::Camunda7).run("groovy", &(source.clone() + "1")),
+            Ok(Value::Int(1)),
+            "{source}"
+        );
     }
 }

@@ -77,6 +77,7 @@ recorded! {
     juel_gives_what_the_engines_give: "juel" in "juel",
     groovy_s_syntax_means_what_it_does_on_the_engines: "groovy" in "groovy-syntax",
     groovy_s_methods_give_what_they_give_on_the_engines: "groovy" in "groovy-methods",
+    a_view_follows_its_source_or_stops_the_script: "groovy" in "groovy-views",
     java_s_classes_give_what_they_give_on_the_engines: "groovy" in "java-classes",
     what_groovy_and_java_refuse_is_refused_and_no_more: "groovy" in "strictness-groovy",
     what_graal_and_nashorn_refuse_is_refused_and_no_more: "javascript" in "strictness-javascript",

@@ -122,9 +122,11 @@ pub(super) fn call_on_items(call: &Call) -> Res<Val> {
     let numbered =
         |from: &[Val]| Ok::<_, Raise>((from.first().map_or(Ok(0), |from| call.int(from))?..).map(Val::Int).zip(all()?));
     Ok(match call.shape() {
+        ("asList", []) if matches!(this, Val::List(list) if list.kind.is_list()) => this.clone(),
         ("toList" | "asList", []) => all()?.into(),
         ("toSet", []) => Val::collection(ListKind::Set(MapKind::Hash), all()?),
-        ("asImmutable" | "asUnmodifiable", []) => Val::collection(ListKind::Immutable, all()?),
+        ("asImmutable", []) => Val::collection(ListKind::Immutable, all()?),
+        ("asUnmodifiable", []) => Val::collection(ListKind::Immutable, all()?).view_of(this),
         ("size", []) => Val::count(all()?.len()),
         ("contains", [wanted]) => all()?.iter().any(|item| operators::equal(item, wanted)).into(),
         ("first" | "head", []) => all()?.into_iter().next().ok_or_else(|| empty("access first() element from"))?,
@@ -145,7 +147,8 @@ pub(super) fn call_on_items(call: &Call) -> Res<Val> {
             env.bulk(all.len() * times)?;
             Val::list(all.iter().cycle().take(all.len() * times).cloned())
         }
-        ("reverse" | "asReversed", [] | [Val::Bool(false)]) => Val::list(all()?.into_iter().rev()),
+        ("reverse", [] | [Val::Bool(false)]) => Val::list(all()?.into_iter().rev()),
+        ("asReversed", []) => Val::collection(ListKind::Fixed, all()?.into_iter().rev()).view_of(this),
         ("shuffled", []) => shuffled(all()?, env).into(),
         ("tail" | "init", []) => match (call.name, &all()?[..]) {
             ("tail", [_, rest @ ..]) | (_, [rest @ .., _]) => rest.to_vec().into(),

@@ -53,11 +53,9 @@ pub(super) fn call(map: &Rc<Map>, call: &Call) -> Res<Val> {
             added(&Val::list(doomed.clone()))?.iter().try_for_each(|(key, _)| map.remove(key).map(drop))?;
             (!doomed.is_empty()).into()
         }
-        ("asImmutable" | "asUnmodifiable", []) => Val::map_of(MapKind::Immutable, map.pairs()),
-        ("withDefault", [make @ Val::Function(_)]) => {
-            map.default.replace(make.clone());
-            this.clone()
-        }
+        ("asImmutable", []) => Val::map_of(MapKind::Immutable, map.pairs()),
+        ("asUnmodifiable", []) => Val::map_of(MapKind::Immutable, map.pairs()).view_of(this),
+        ("withDefault", [make @ Val::Function(_)]) => Val::Map(Rc::new(map.with_default(make.clone()))),
         ("get", [key]) => lookup(map, key, env)?.into(),
         (name, args) => match map.field(name) {
             Some(function @ Val::Function(_)) => env.apply(&function, args)?,
@@ -68,7 +66,7 @@ pub(super) fn call(map: &Rc<Map>, call: &Call) -> Res<Val> {
 
 /// A key's value; a map with a default gains the entry that it lacks.
 pub(in crate::groovy) fn lookup(map: &Map, key: &Val, env: &runthrough_java::Env) -> Res<Option<Val>> {
-    let make = map.default.borrow().clone();
+    let make = map.default.clone();
     match map.get(key) {
         None if !make.is_null() => {
             let value = env.apply(&make, std::slice::from_ref(key))?;
