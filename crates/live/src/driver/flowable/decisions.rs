@@ -25,15 +25,20 @@ impl Flowable<'_> {
         match self.audit(decision, &mark) {
             Ok(Some(audit)) => failure(&audit).map_or(Ok(rows), |reason| Err(Failed::refusal(500, reason))),
             Err(Failed::Fault(fault)) => Err(fault.into()),
-            _ if !rows.is_empty() => Ok(rows),
+            _ if !rows.is_empty() && self.is_table(decision)? => Ok(rows),
             _ => {
-                let message =
-                    "Flowable gave no result, and has no record of whether the table failed or no rule matched";
+                let message = "Flowable has no record of this evaluation, and its answer would not show a failed table";
                 let remedy =
                     "set `flowable.dmn.history-enabled=true` on the server, and let this user read that history";
                 Err(Fault::new(FaultKind::Misuse, message).remedy(remedy).into())
             }
         }
+    }
+
+    /// A table that fails gives no rows, but a service may.
+    fn is_table(&self, decision: &Definition) -> Sent<bool> {
+        let found = self.client.send(self.repository(decision.kind, "/{}", &[&decision.id]))?;
+        Ok(found["decisionType"] == "decision_table")
     }
 
     fn audit(&self, decision: &Definition, mark: &str) -> Sent<Option<Json>> {

@@ -2,5 +2,6 @@
 
 mod bystanders;
 mod connection;
+mod decisions;
 mod real;
 mod steps;

@@ -2,7 +2,6 @@
 
 use super::real::Real;
 use crate::bpmn::sketch::*;
-use crate::support::Sandbox;
 
 const JAVA: &str = "<serviceTask id='t' x:class='com.example.Missing'/>";
 
@@ -224,43 +223,5 @@ fn the_mock_of_a_task_that_sends_an_event_stands_for_the_answer_too() {
     for mock in ["skip", "{output: {list: [1]}}"].into_iter().filter(|_| real.dialect == FLOWABLE) {
         let sketch = process("start > t > a", &task).given(&format!("mocks: {{t: {mock}}}"));
         real.passes(&sketch, "start: p \n expect: {waiting_at: [a]}");
-    }
-}
-
-#[test]
-#[ignore = "needs a server"]
-fn a_table_that_fails_is_not_taken_for_one_without_a_match() {
-    let table = |id: &str, input: &str, needs: &str| {
-        format!(
-            "<decision id='{id}' name='{id}' c:historyTimeToLive='1'>{needs}<decisionTable id='{id}-t' hitPolicy='FIRST'>
-             <input id='{id}-i'><inputExpression id='{id}-e' typeRef='integer'><text>{input}</text></inputExpression></input>
-             <output id='{id}-o' name='{id}Size' typeRef='string'/><rule id='{id}-r'>
-             <inputEntry id='{id}-a'><text>&gt; 5</text></inputEntry>
-             <outputEntry id='{id}-b'><text>\"big\"</text></outputEntry></rule></decisionTable></decision>"
-        )
-    };
-    let real = Real::new();
-    let needs = "<informationRequirement id='needs'><requiredDecision href='#inner'/></informationRequirement>";
-    let service = "<decisionService id='both' name='both'><outputDecision href='#outer'/>
-                   <encapsulatedDecision href='#inner'/></decisionService>";
-    let passes = |content: String, steps: &str| {
-        let model = format!(
-            "<definitions xmlns='https://www.omg.org/spec/DMN/20191111/MODEL/' xmlns:c='http://camunda.org/schema/1.0/dmn'
-             id='m' name='m' namespace='urn:m'>{content}</definitions>"
-        );
-        let dialect = real.either("camunda7", "flowable");
-        let suite = format!("models: d.dmn\ndialect: {dialect}\nscenarios: [{{name: a, steps: [{steps}]}}]");
-        let sandbox = Sandbox::new().file("d.dmn", model).file("a.test.yaml", suite);
-        real.test(&sandbox, &["--against", "embedded"]).exits(0).says("1 passed");
-    };
-    passes(
-        table("inner", "n", ""),
-        "{decide: inner, with: {n: many}, rejected: true}, {decide: inner, with: {n: 1}, result: null}",
-    );
-    if real.dialect == FLOWABLE {
-        passes(
-            table("inner", "n", "") + &table("outer", "m", needs) + service,
-            "{decide: both, with: {m: 9}, rejected: true}, {decide: both, with: {m: 9, n: 1}, result: big}",
-        );
     }
 }
