@@ -16,6 +16,7 @@ use runthrough_core::{Name, Value};
 use runthrough_source::yaml::scalar;
 use runthrough_source::{Diagnostic, SourceFile};
 use serde_json::Value as Json;
+use std::collections::{BTreeSet, HashMap};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -118,7 +119,9 @@ fn is_element_type(text: &str) -> bool {
 /// Joins the moments of each visit.
 fn paired(mut entries: Vec<Entry>) -> Vec<Visit> {
     entries.sort_by_key(|entry| entry.visit.first_time());
-    let (mut visits, mut open) = (Vec::<Visit>::new(), Vec::<(usize, Option<Name>)>::new());
+    let mut visits = Vec::<Visit>::new();
+    // Of each activity and identity, the visits that have not started and those that have, the oldest first.
+    let mut unfinished = HashMap::<(Name, Option<Name>), [BTreeSet<usize>; 2]>::new();
     for Entry { mut visit, transition, identity } in entries {
         let transition = transition.unwrap_or_default().to_lowercase();
         visit.is_cancelled |= ["abort", "withdraw", "skip", "cancel"].iter().any(|word| transition.contains(word));
@@ -130,27 +133,22 @@ fn paired(mut entries: Vec<Entry>) -> Vec<Visit> {
             }
             _ => {}
         }
-        let continues = |(position, known): &(usize, Option<Name>)| {
-            let earlier = &visits[*position];
-            earlier.activity == visit.activity
-                && *known == identity
-                && visit.enabled.is_none()
-                && earlier.start.and(visit.start).is_none()
-        };
-        let Some(found) = open.iter().position(continues) else {
-            open.extend(visit.end.is_none().then_some((visits.len(), identity)));
+        let open = unfinished.entry((visit.activity.clone(), identity)).or_default();
+        let continued = if visit.start.is_some() { &open[..1] } else { &open[..] };
+        let oldest = continued.iter().filter_map(BTreeSet::first).min().copied();
+        let Some(found) = oldest.filter(|_| visit.enabled.is_none()) else {
+            open[usize::from(visit.start.is_some())].extend(visit.end.is_none().then_some(visits.len()));
             visits.push(visit);
             continue;
         };
-        let earlier = &mut visits[open[found].0];
+        let earlier = &mut visits[found];
+        open[usize::from(earlier.start.is_some())].remove(&found);
         (earlier.start, earlier.end, earlier.is_cancelled) =
             (earlier.start.or(visit.start), visit.end, visit.is_cancelled);
         earlier.resource = visit.resource.or(earlier.resource.take());
         earlier.data.retain(|(name, _)| visit.data.iter().all(|(other, _)| other != name));
         earlier.data.extend(visit.data);
-        if earlier.end.is_some() {
-            open.remove(found);
-        }
+        open[usize::from(earlier.start.is_some())].extend(earlier.end.is_none().then_some(found));
     }
     visits
 }
