@@ -13,7 +13,7 @@ pub struct Command {
 }
 
 impl Command {
-    pub fn with(verb: Verb, data: Vars) -> Command {
+    pub const fn with(verb: Verb, data: Vars) -> Command {
         Command { actor: None, data, as_form: false, verb }
     }
 }

@@ -43,6 +43,11 @@ pub trait Engine {
     /// What this instance and those that it called wait for, oldest first.
     fn offers(&mut self, root: InstanceId) -> Result<Vec<Offer>, Fault>;
 
+    /// Shows those in turn until one is taken, and says whether one was.
+    fn pick_offer(&mut self, root: InstanceId, takes: &mut dyn FnMut(&Offer) -> bool) -> Result<bool, Fault> {
+        Ok(self.offers(root)?.iter().any(takes))
+    }
+
     fn view(&mut self, root: InstanceId) -> Result<View, Fault>;
 
     /// All variables that are visible from this scope.

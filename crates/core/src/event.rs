@@ -15,6 +15,8 @@ pub struct Event {
 pub struct VisitId(pub u32);
 
 #[derive(Debug, Clone, PartialEq)]
+// A tag of its own is quicker to test than one that is packed into a field.
+#[repr(u32)]
 pub enum What {
     /// `parent` is the calling instance and its call activity.
     Started {

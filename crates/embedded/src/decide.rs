@@ -7,7 +7,7 @@ use runthrough_core::{Dialect, Fault, FaultKind, Lent, ModelId, Name, Outcome, S
 use runthrough_runtime::{
     Context, Expr, Host, Ledger, Placement, Step, VariableScope, evaluate_decision, unknown_method,
 };
-use std::sync::Arc;
+use triomphe::Arc;
 
 impl World<'_> {
     pub fn decide(&mut self, model: ModelId, mut input: Vars, trace: Trace<'_>) -> Result<Outcome, Fault> {

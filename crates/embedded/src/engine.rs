@@ -2,6 +2,7 @@
 
 use crate::delivery::Message;
 use crate::instance::Request;
+use crate::transaction::offer;
 use crate::world::{Trace, World};
 use runthrough_core::{
     Answer, Clock, Command, Delivery, Engine, Event, Fault, FaultKind, Fork, InstanceId, Moment, Offer, Outcome, Pause,
@@ -52,6 +53,17 @@ impl Engine for World<'_> {
     fn offers(&mut self, root: InstanceId) -> Result<Vec<Offer>, Fault> {
         self.known(root)?;
         Ok(self.list_offers(root))
+    }
+
+    fn pick_offer(&mut self, root: InstanceId, takes: &mut dyn FnMut(&Offer) -> bool) -> Result<bool, Fault> {
+        let ledger = &self.known(root)?.ledger;
+        if ledger.callees.is_empty() {
+            return Ok(ledger
+                .waits
+                .iter()
+                .any(|wait| offer(root, ledger.model, wait).as_ref().is_some_and(&mut *takes)));
+        }
+        Ok(self.list_offers(root).iter().any(takes))
     }
 
     fn view(&mut self, root: InstanceId) -> Result<View, Fault> {

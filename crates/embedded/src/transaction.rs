@@ -7,7 +7,7 @@ use runthrough_core::{
     Answer, Detail, Event, Fault, InstanceId, NodeId, Offer, Outcome, Refusal, ScopeId, Status, Vars, WaitId, What,
 };
 use runthrough_runtime::{Job, Ledger, Notice, Step, Thrown, Wait, WaitKind, Work};
-use std::sync::Arc;
+use triomphe::Arc;
 
 /// A job or timer whose transaction is open.
 #[derive(Debug, Clone, Copy)]
@@ -18,6 +18,7 @@ pub struct RunningJob {
 
 impl World<'_> {
     /// Hands an instance a notice at once; what it plans stays on the agenda.
+    #[inline(always)]
     pub fn tell(&mut self, to: InstanceId, notice: Notice, trace: Trace<'_>) -> Step {
         if let Notice::Begin(beginning) = &notice {
             self.create(to, Ledger::new(beginning.model, beginning.caller, beginning.business_key.clone()), trace);

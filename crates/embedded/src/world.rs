@@ -10,7 +10,7 @@ use runthrough_dmn::Decisions;
 use runthrough_runtime::{Ambient, Caller, Host, Ledger, Mark, Raised, Step, Surroundings};
 use smallvec::SmallVec;
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use triomphe::Arc;
 
 pub type Trace<'t> = &'t mut dyn FnMut(Event);
 

@@ -47,7 +47,7 @@ pub(crate) fn call(lent: Lent, call: &Call) -> Res<Val> {
             "setVariable" | "setVariableLocal" | "setTransientVariable" | "setTransientVariableLocal",
             [name, val, rest @ ..],
         ) => {
-            let value = if call.name.contains("Transient") { val.freeze() } else { env.storable(val)? };
+            let value = if call.name.starts_with("setTransient") { val.freeze() } else { env.storable(val)? };
             let args = [text(name)?, value.clone()];
             match rest {
                 [] => env.invoke(lent, call.name, &args)?,

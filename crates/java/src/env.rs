@@ -105,7 +105,14 @@ impl<'a> Env<'a> {
     /// What a bare name means to the engine.
     #[inline]
     pub fn lookup(&self, name: &str) -> Res<Option<Val>> {
-        Ok(self.ask(|context| context.lookup(name))?.map(|value| self.variable(name, value)))
+        let found = self.context.borrow_mut().lookup(name);
+        // Each language reads these most, and they need no copy of the whole value.
+        match found {
+            Ok(Some(Value::Int(number))) => Ok(Some(Val::Int(number))),
+            Ok(Some(Value::Lent(lent))) => Ok(Some(Val::Lent(lent))),
+            Ok(found) => Ok(found.map(|value| self.variable(name, value))),
+            Err(thrown) => Err(Raise::of_engine(thrown, self.dialect)),
+        }
     }
 
     /// A variable's object: the same one each time that it is read.

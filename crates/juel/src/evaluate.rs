@@ -134,10 +134,17 @@ fn method(target: &Node, name: &Node, args: &[Node], env: &Env, used: bool) -> R
         let message = format!("Target unreachable, base expression '{}' resolved to null", receiver.unwrap_or("."));
         return if env.is_flowable() { Ok(Val::Null) } else { Err(Raise::new(NOT_FOUND, message)) };
     }
-    let name = evaluate(name, env, true)?.text();
+    let computed;
+    let name = match name {
+        Node::String(name) => name,
+        name => {
+            computed = evaluate(name, env, true)?.text();
+            &computed
+        }
+    };
     let args = arguments(args, env)?;
     match base {
-        Some(base) => env.call(&base, &name, &args, Site { receiver, used }),
+        Some(base) => env.call(&base, name, &args, Site { receiver, used }),
         None => env.call_out(&format!("{}.{name}", receiver.unwrap_or_default()), &args, used),
     }
 }

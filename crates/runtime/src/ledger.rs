@@ -7,7 +7,10 @@ use runthrough_core::{InstanceId, ModelId, Name, NodeId, Status, VisitId};
 pub struct Ledger {
     pub model: ModelId,
     pub caller: Option<Caller>,
+    /// It is changed through [`Ledger::set_business_key`].
     pub business_key: Option<Name>,
+    /// What that was before the open transaction changed it.
+    former_key: Option<Box<Option<Name>>>,
     pub status: Status,
     pub waits: Waits,
     /// The instances that this one called, ended ones too.
@@ -28,17 +31,21 @@ pub struct Caller {
 }
 
 /// What a ledger needs, beside its own notes, to go back to the start of a transaction.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Copy)]
 pub struct Mark {
-    business_key: Option<Name>,
     status: Status,
     callees: usize,
 }
 
 impl Ledger {
     pub fn new(model: ModelId, caller: Option<Caller>, business_key: Option<Name>) -> Ledger {
-        let (waits, callees) = Default::default();
-        Ledger { model, caller, business_key, status: Status::Running, waits, callees, serials: 0, visits: 0 }
+        let (former_key, waits, callees, serials, visits) = Default::default();
+        Ledger { model, caller, business_key, former_key, status: Status::Running, waits, callees, serials, visits }
+    }
+
+    pub fn set_business_key(&mut self, key: Option<Name>) {
+        let former = std::mem::replace(&mut self.business_key, key);
+        self.former_key.get_or_insert_with(|| Box::new(former));
     }
 
     /// Returns the wait's serial.
@@ -56,17 +63,21 @@ impl Ledger {
     }
 
     pub fn mark(&self) -> Mark {
-        Mark { business_key: self.business_key.clone(), status: self.status, callees: self.callees.len() }
+        Mark { status: self.status, callees: self.callees.len() }
     }
 
     /// Reports each wait that changed, as it was and as it is.
     pub fn commit(&mut self, changed: impl FnMut(Option<&Wait>, Option<&Wait>)) {
+        self.former_key = None;
         self.waits.commit(changed);
     }
 
     pub fn roll_back(&mut self, mark: Mark) {
         self.waits.roll_back();
         self.callees.truncate(mark.callees);
-        (self.business_key, self.status) = (mark.business_key, mark.status);
+        self.status = mark.status;
+        if let Some(key) = self.former_key.take() {
+            self.business_key = *key;
+        }
     }
 }

@@ -29,7 +29,8 @@ impl<T: Clone> Row<T> {
         if undo.capacity() == 0 {
             *undo = Vec::with_capacity(4);
         }
-        undo.push((index, self.value.clone()));
+        // Unlike `push`, this makes the copy in its place.
+        undo.extend(std::iter::once_with(|| (index, self.value.clone())));
     }
 }
 

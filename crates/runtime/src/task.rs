@@ -122,6 +122,7 @@ impl TaskDefinition {
         self.details.push((name.into(), value));
     }
 
+    #[inline]
     pub fn create(&self, context: &mut dyn Context) -> Step<Task> {
         let mut task = Task::default();
         let flowable = context.dialect() == Dialect::Flowable;

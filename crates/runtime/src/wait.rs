@@ -2,6 +2,7 @@
 
 use crate::{Cycle, Digest, TurnId};
 use runthrough_core::{Answer, Name, OfferKind, Task, Time, Vars};
+use smallvec::SmallVec;
 use std::sync::Arc;
 
 #[derive(Debug, Clone)]
@@ -141,6 +142,8 @@ impl Wait {
 pub struct Waits {
     /// In the order of their serials. A closed one stays as a gap until there are many.
     entries: Vec<Entry>,
+    /// The positions of the committed ones that were closed or changed, and what the changed ones were.
+    touched: SmallVec<[u32; 4]>,
     undo: Vec<(u32, Wait)>,
     committed: u32,
     gaps: u32,
@@ -161,12 +164,13 @@ struct Entry {
 }
 
 impl Waits {
+    #[inline(always)]
     pub(crate) fn push(&mut self, wait: Wait) {
         if self.entries.capacity() == 0 {
             self.entries = Vec::with_capacity(2);
         }
         self.subjects |= wait.subject().map_or(0, subject_bit);
-        self.entries.push(Entry { wait, open: true, touched: true });
+        self.entries.extend([Entry { wait, open: true, touched: true }]);
     }
 
     #[inline]
@@ -175,17 +179,14 @@ impl Waits {
         self.entries[position].open.then_some(position)
     }
 
-    fn touch(&mut self, serial: u32) -> Option<&mut Entry> {
-        let position = self.position(serial)?;
-        let entry = &mut self.entries[position];
-        if !entry.touched {
-            entry.touched = true;
-            if self.undo.capacity() == 0 {
-                self.undo = Vec::with_capacity(2);
-            }
-            self.undo.push((position as u32, entry.wait.clone()));
+    /// Whether this is the transaction's first touch.
+    #[inline]
+    fn touch(&mut self, position: usize) -> bool {
+        let is_first = !std::mem::replace(&mut self.entries[position].touched, true);
+        if is_first {
+            self.touched.push(position as u32);
         }
-        Some(entry)
+        is_first
     }
 
     #[inline]
@@ -194,12 +195,17 @@ impl Waits {
     }
 
     pub fn get_mut(&mut self, serial: u32) -> Option<&mut Wait> {
-        Some(&mut self.touch(serial)?.wait)
+        let position = self.position(serial)?;
+        if self.touch(position) {
+            self.undo.push((position as u32, self.entries[position].wait.clone()));
+        }
+        Some(&mut self.entries[position].wait)
     }
 
     pub fn close(&mut self, serial: u32) {
-        if let Some(entry) = self.touch(serial) {
-            entry.open = false;
+        if let Some(position) = self.position(serial) {
+            self.touch(position);
+            self.entries[position].open = false;
         }
     }
 
@@ -216,14 +222,17 @@ impl Waits {
 
     /// Reports each wait that changed, as it was and as it is.
     pub(crate) fn commit(&mut self, mut changed: impl FnMut(Option<&Wait>, Option<&Wait>)) {
-        let old = std::mem::take(&mut self.undo);
-        let new = (self.committed..self.entries.len() as u32).map(|position| (position, None));
-        old.iter().map(|(position, wait)| (*position, Some(wait))).chain(new).for_each(|(position, before)| {
+        let mut former = self.undo.iter().peekable();
+        for position in self.touched.iter().copied().chain(self.committed..self.entries.len() as u32) {
             let entry = &mut self.entries[position as usize];
             entry.touched = false;
             self.gaps += u32::from(!entry.open);
-            changed(before, entry.open.then_some(&entry.wait));
-        });
+            let before = former.next_if(|(saved, _)| *saved == position).map_or(&entry.wait, |(_, wait)| wait);
+            changed((position < self.committed).then_some(before), entry.open.then_some(&entry.wait));
+        }
+        self.touched.clear();
+        self.touched.shrink_to_fit();
+        self.undo = Vec::new();
         if self.gaps as usize * 2 >= self.entries.len() {
             self.entries.retain(|entry| entry.open);
             self.gaps = 0;
@@ -237,7 +246,53 @@ impl Waits {
     pub(crate) fn roll_back(&mut self) {
         self.entries.truncate(self.committed as usize);
         for (position, wait) in std::mem::take(&mut self.undo) {
-            self.entries[position as usize] = Entry { wait, open: true, touched: false };
+            self.entries[position as usize].wait = wait;
+        }
+        for position in std::mem::take(&mut self.touched) {
+            let entry = &mut self.entries[position as usize];
+            (entry.open, entry.touched) = (true, false);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::collections::BTreeMap;
+
+    #[test]
+    fn the_changes_of_each_commit_lead_from_one_state_to_the_next() {
+        let mut dice = runthrough_core::Dice::new(7);
+        let (mut waits, mut nodes, mut saved) = (Waits::default(), BTreeMap::new(), BTreeMap::new());
+        for turn in 0..20_000 {
+            let some_wait = nodes.keys().nth(dice.below(nodes.len().max(1))).copied();
+            match (dice.below(14), some_wait) {
+                (0..=3, _) => {
+                    waits.push(Wait { serial: turn, owner: 0, node: turn, kind: WaitKind::Receive, failure: None });
+                    nodes.insert(turn, turn);
+                }
+                (4..=7, Some(serial)) => {
+                    waits.close(serial);
+                    nodes.remove(&serial);
+                }
+                (8..=11, Some(serial)) => {
+                    waits.get_mut(serial).unwrap().node = turn;
+                    nodes.insert(serial, turn);
+                }
+                (12, _) => {
+                    waits.commit(|before, after| {
+                        before.inspect(|wait| assert_eq!(saved.remove(&wait.serial), Some(wait.node)));
+                        after.inspect(|wait| assert_eq!(saved.insert(wait.serial, wait.node), None));
+                    });
+                    assert_eq!(saved, nodes);
+                }
+                (13, _) => {
+                    waits.roll_back();
+                    nodes = saved.clone();
+                }
+                _ => {}
+            }
+            assert!(waits.iter().map(|wait| (&wait.serial, &wait.node)).eq(&nodes));
         }
     }
 }

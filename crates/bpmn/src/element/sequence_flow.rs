@@ -8,7 +8,7 @@ use runthrough_runtime::{Step, exception};
 use runthrough_source::one_line;
 
 impl Run<'_> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn choose(&mut self, token: TokenId) -> Step<Flows> {
         let node = self.node_of(token);
         match node.outgoing[..] {
@@ -18,6 +18,7 @@ impl Run<'_> {
         }
     }
 
+    #[inline(never)]
     fn weigh(&mut self, token: TokenId, node: &Node) -> Step<Flows> {
         let mut flows = Flows::new();
         let is_exclusive = node.is_gateway(Gateway::Exclusive);

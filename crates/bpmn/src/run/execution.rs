@@ -44,7 +44,7 @@ impl Seen<'_, '_> {
                 run.ledger.business_key.clone().into()
             }
             ("setProcessBusinessKey" | "setBusinessKey" | "updateProcessBusinessKey", [key]) => {
-                run.ledger.business_key = (!key.is_null()).then(|| to_text(key));
+                run.ledger.set_business_key((!key.is_null()).then(|| to_text(key)));
                 Value::Null
             }
             ("getCurrentActivityId" | "getActivityId", []) => {

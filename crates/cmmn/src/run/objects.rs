@@ -47,7 +47,7 @@ impl Seen<'_, '_> {
             }
             (TASK, "getCaseExecution", []) => Some(lend(object.id)),
             (ITEM, "setBusinessKey" | "setCaseBusinessKey", [key]) => {
-                self.run.ledger.business_key = (!key.is_null()).then(|| to_text(key));
+                self.run.ledger.set_business_key((!key.is_null()).then(|| to_text(key)));
                 Some(Value::Null)
             }
             (ITEM, "setBusinessStatus", [status]) => {

@@ -9,8 +9,11 @@ use std::time::{Duration, Instant};
 /// How long a real-time engine gets between two looks.
 const POLL: Duration = Duration::from_millis(25);
 
+static SETTLE: Command = Command::with(Verb::Settle, Vars::new());
+
 impl<'s> Run<'s, '_> {
     /// The verb with the step's data and actor.
+    #[inline(always)]
     pub(super) fn command(&mut self, step: &Step, verb: Verb) -> Ran<Command> {
         let mut data = Vars::new();
         for (name, given) in &step.data {
@@ -30,7 +33,7 @@ impl<'s> Run<'s, '_> {
     }
 
     /// Gives one command and judges nothing but faults.
-    #[inline]
+    #[inline(always)]
     pub(super) fn apply(&mut self, command: &Command) -> Ran<Outcome> {
         let trace = &mut self.record.trace;
         self.engine.apply(command, &mut |event| trace.record(event)).map_err(|fault| self.fault(fault))
@@ -77,7 +80,11 @@ impl<'s> Run<'s, '_> {
     /// Runs jobs and timers, and moves the clock on `until` then.
     pub(super) fn come_to_rest(&mut self, until: Option<Time>, ahead: Need<'s>) -> Ran {
         self.arm(ahead)?;
-        match self.apply(&until.map_or(Verb::Settle, Verb::AdvanceTo).into())? {
+        let outcome = match until {
+            Some(time) => self.apply(&Verb::AdvanceTo(time).into()),
+            None => self.apply(&SETTLE),
+        };
+        match outcome? {
             Outcome::Done(_) => Ok(()),
             outcome => self.follow(outcome, None, until, ahead),
         }

@@ -3,7 +3,28 @@
 use super::pause::Need;
 use super::{Ran, Run};
 use crate::{Action, Failure, NodeRef, Step, counted, listed};
-use runthrough_core::{Answer, Entry, NodeId, NodeKind, Offer, OfferKind, Refusal, ScopeId, Task, Verb};
+use runthrough_core::{Answer, Entry, NodeId, NodeKind, Offer, OfferKind, Refusal, ScopeId, Task, Verb, WaitId};
+use std::sync::Arc;
+
+/// What a step needs of the offer that it takes up.
+pub(super) struct Picked {
+    id: WaitId,
+    node: NodeId,
+    pub scope: ScopeId,
+    /// A user task, if somebody's right to work it must be checked.
+    task: Option<Arc<Task>>,
+}
+
+impl Picked {
+    #[inline]
+    fn of(offer: &Offer, has_actor: bool) -> Picked {
+        let task = match &offer.kind {
+            OfferKind::UserTask(task) if has_actor => Some(task.clone()),
+            _ => None,
+        };
+        Picked { id: offer.id, node: offer.node, scope: offer.scope, task }
+    }
+}
 
 impl<'s> Run<'s, '_> {
     pub(super) fn work(&mut self, step: &'s Step, node: &NodeRef, answer: Answer, ahead: Need<'s>) -> Ran {
@@ -34,15 +55,16 @@ impl<'s> Run<'s, '_> {
             self.refused(Some(step), Refusal { status: 404, reason, at: None })?;
             return self.afterwards(step, ahead);
         }
-        let mut offer = self.patiently(|run| run.offer(step))?;
+        let mut offer =
+            if self.patience.is_zero() { self.offer(step)? } else { self.patiently(|run| run.offer(step))? };
         if !step.before.is_empty() {
             self.within(Some(offer.scope), &step.before)?;
             self.carry_on(Need::Action)?;
             let instance = self.instance()?;
             let still_open = self.ask(|engine| engine.offers(instance))?.into_iter().find(|it| it.id == offer.id);
-            offer = still_open.map_or_else(|| self.offer(step), Ok)?;
+            offer = still_open.map_or_else(|| self.offer(step), |it| Ok(Picked::of(&it, true)))?;
         }
-        if let (OfferKind::UserTask(task), Some(user)) = (&offer.kind, self.actor()) {
+        if let (Some(task), Some(user)) = (&offer.task, self.actor()) {
             let groups = self.users.get(user).map_or(&[][..], Vec::as_slice);
             if !task.admits(user, groups) {
                 let reason = format!("{user} may not work this task: {}", why_not(task, user, groups));
@@ -59,19 +81,29 @@ impl<'s> Run<'s, '_> {
     }
 
     /// The oldest offer that the step fits.
-    pub(super) fn offer(&mut self, step: &Step) -> Ran<Offer> {
+    #[inline(always)]
+    pub(super) fn offer(&mut self, step: &Step) -> Ran<Picked> {
         self.find_offer(step)?.ok_or_else(|| {
             let failure = self.no_offer(step);
             self.fail(failure)
         })
     }
 
-    fn find_offer(&mut self, step: &Step) -> Ran<Option<Offer>> {
-        let instance = self.instance()?;
-        let mut offers = self.ask(|engine| engine.offers(instance))?;
-        for (position, offer) in offers.iter().enumerate() {
-            if fits(&step.action, offer) && self.passes_filter(step, offer.scope)? {
-                return Ok(Some(offers.swap_remove(position)));
+    #[inline(always)]
+    fn find_offer(&mut self, step: &Step) -> Ran<Option<Picked>> {
+        let (instance, has_actor) = (self.instance()?, self.actor().is_some());
+        if step.filter.is_empty() {
+            let mut picked = None;
+            let mut takes = |offer: &Offer| {
+                picked = fits(&step.action, offer).then(|| Picked::of(offer, has_actor));
+                picked.is_some()
+            };
+            self.ask(|engine| engine.pick_offer(instance, &mut takes))?;
+            return Ok(picked);
+        }
+        for offer in self.ask(|engine| engine.offers(instance))? {
+            if fits(&step.action, &offer) && self.passes_filter(step, offer.scope)? {
+                return Ok(Some(Picked::of(&offer, has_actor)));
             }
         }
         Ok(None)

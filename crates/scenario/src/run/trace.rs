@@ -13,14 +13,17 @@ pub struct Trace {
     pub(super) committed: usize,
 }
 
+fn owns_nothing(what: &What) -> bool {
+    matches!(what, What::Started { .. } | What::Entered(..) | What::Left(..) | What::Took(_) | What::Ended(_))
+}
+
 impl Trace {
     pub fn clear(&mut self) {
         // Most events own nothing, and the call that would find this out costs as much as recording one.
-        for event in self.events.drain(..) {
-            if matches!(event.what, What::Entered(..) | What::Left(..) | What::Took(_)) {
-                std::mem::forget(event);
-            }
+        if self.events.iter().all(|event| owns_nothing(&event.what)) {
+            self.events.drain(..).for_each(std::mem::forget);
         }
+        self.events.clear();
         self.undone.clear();
         self.new_incidents.clear();
         self.committed = 0;
@@ -28,12 +31,16 @@ impl Trace {
 
     #[inline]
     pub fn record(&mut self, event: Event) {
-        let is_usual = !matches!(event.what, What::Committed | What::RolledBack | What::Incident(..));
-        if is_usual && self.events.len() < self.events.capacity() {
-            self.events.push(event);
-        } else {
-            self.record_unusual(event);
+        let (time, instance, has_room) = (event.time, event.instance, self.events.len() < self.events.capacity());
+        // Copying a whole event that was just written field by field would stall the processor.
+        let mut keep = |what| self.events.push(Event { time, instance, what });
+        match event.what {
+            What::Entered(node, visit) if has_room => keep(What::Entered(node, visit)),
+            What::Left(node, visit, exit) if has_room => keep(What::Left(node, visit, exit)),
+            What::Took(flow) if has_room => keep(What::Took(flow)),
+            _ => return self.record_unusual(event),
         }
+        std::mem::forget(event);
     }
 
     /// Kept apart, so that the usual event costs a copy and no more.

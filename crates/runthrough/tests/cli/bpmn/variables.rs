@@ -104,3 +104,16 @@ fn a_spin_value_changed_in_place_lasts_for_the_transaction_unless_it_is_set() {
     process("start > change > read > t; t > keep", tasks).passes_on(CAMUNDA, &steps(1));
     process("start > change > read > keep > t", tasks).passes_on(CAMUNDA, &steps(2));
 }
+
+#[test]
+fn a_refused_step_takes_back_its_business_keys() {
+    let rename =
+        |id: &str| format!("<serviceTask id='{id}' x:expression='${{execution.setProcessBusinessKey(\"{id}\")}}'/>");
+    let check = "<serviceTask id='check' x:expression='${needed}'/>";
+    process("start > a > one > two > check > b", &(rename("one") + &rename("two") + check)).passes_on(
+        CAMUNDA,
+        "start: p, business_key: first \n complete: a, rejected: true
+         expect: {that: \"execution.processBusinessKey == 'first'\"}
+         complete: a, with: {needed: 1} \n expect: {that: \"execution.processBusinessKey == 'two'\"}",
+    );
+}
