@@ -17,4 +17,4 @@ mod transaction;
 mod world;
 
 pub use models::Embedded;
-pub use runthrough_runtime::dialect_of;
+pub use runthrough_runtime::{Resources, dialect_of};

@@ -3,7 +3,7 @@
 use crate::Project;
 use crate::find::ends_in;
 use runthrough_core::{Dialect, Platform};
-use runthrough_embedded::Embedded;
+use runthrough_embedded::{Embedded, Resources};
 use runthrough_source::{Diagnostic, SourceFile};
 use std::path::Path;
 
@@ -23,7 +23,7 @@ pub(crate) struct Surroundings<'a> {
     pub project: &'a Project,
     pub dialect: Option<Dialect>,
     /// The text of the script that a model file names.
-    pub resource: &'a dyn Fn(&Path, &str) -> Option<Result<String, Diagnostic>>,
+    pub resource: Resources<'a>,
 }
 
 pub(crate) type Loaded = (Box<dyn Models>, Vec<Diagnostic>);
