@@ -85,7 +85,7 @@ fn a_query_for_a_word_that_its_column_never_holds_is_refused() {
         ("SELECT * FROM activities WHERE activity='hanlde'", 2, "did you mean `handle`?"),
         ("SELECT * FROM activities WHERE type = 'usertask'", 2, "did you mean `userTask`?"),
         ("SELECT * FROM activities WHERE activity = 'ver' || 'dict' -- status = 'x'", 0, "100%"),
-        ("SELECT * FROM (SELECT text AS status FROM variables) WHERE status = 'late'", 0, "100%"),
+        ("SELECT * FROM (SELECT text AS status FROM variables) v WHERE status = 'late'", 0, "100%"),
         ("WITH v(status) AS (SELECT text FROM variables) SELECT * FROM v WHERE status = 'late'", 0, "100%"),
     ] {
         validated(&format!("query: {sql}")).1.exits(code).says(message);
