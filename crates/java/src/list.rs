@@ -1,6 +1,7 @@
 //! Lists, sets and arrays.
 
 use crate::convert::thaw;
+use crate::util::collection::concurrent_change;
 use crate::view::{Aspect, MapView, Tie};
 use crate::{Key, Map, MapKind, Raise, Res, Val, nested, walk};
 use runthrough_core::{Dialect, Value};
@@ -234,6 +235,7 @@ impl List {
             members.insert(Key::new(item.clone()));
             self.members.replace(members);
             self.unordered.set(true);
+            self.tie.write();
             self.items.borrow_mut().push(item);
         } else {
             self.open(true)?.push(item);
@@ -271,14 +273,17 @@ impl List {
     pub fn replace(&self, items: Vec<Val>) -> Res<bool> {
         let resizes = items.len() != self.len();
         if let Some(view) = &self.viewed {
-            // A view can only have been filtered, so those that stay come in its order.
-            let mut staying = items.iter().rev().peekable();
-            let filtered = if view.has_other_keys() { self.to_vec() } else { self.items.borrow().clone() };
-            for (index, item) in filtered.iter().enumerate().rev() {
-                if staying.next_if(|next| next.is_same(item)).is_none() {
-                    self.remove(index)?;
-                }
+            if view.has_other_keys() {
+                return Err(concurrent_change());
             }
+            // A view can only have been filtered, so those that stay come in its order.
+            let (mut staying, shown) = (items.iter().rev().peekable(), self.items.borrow().clone());
+            let leaves = |index: &usize| staying.next_if(|next| next.is_same(&shown[*index])).is_none();
+            let leaving: Vec<_> = (0..shown.len()).rev().filter(leaves).collect();
+            if staying.next().is_some() {
+                return Err(Raise::unsupported("changing a map while a view of it is being filtered"));
+            }
+            leaving.into_iter().try_for_each(|index| self.remove(index).map(drop))?;
             return Ok(resizes);
         }
         if let ListKind::Set(_) = self.kind {
@@ -289,9 +294,14 @@ impl List {
         Ok(resizes)
     }
 
+    pub(crate) fn clear(&self) -> Res<()> {
+        self.viewed.as_ref().map_or_else(|| self.replace(Vec::new()).map(drop), |view| view.map.clear())
+    }
+
     fn open(&self, resizes: bool) -> Res<RefMut<'_, Vec<Val>>> {
         self.allow(resizes)?;
         drop(self.items());
+        self.tie.write();
         Ok(self.items.borrow_mut())
     }
 
@@ -310,7 +320,6 @@ impl List {
             }
             _ => self.changes.set(self.changes.get().wrapping_add(u32::from(resizes))),
         }
-        self.tie.write();
         Ok(())
     }
 }

@@ -86,51 +86,55 @@ struct Content {
     tie: Tie,
 }
 
-/// Each value, with the count of changes at which its key was added.
-type Slots = IndexMap<Key, (Val, u32), FxBuildHasher>;
+/// Where a map keeps one value. Entries and views share it, and it outlasts its key.
+pub(crate) type Slot = Rc<RefCell<Val>>;
+type Slots = IndexMap<Key, Slot, FxBuildHasher>;
+
+fn slot(value: Val) -> Slot {
+    Rc::new(RefCell::new(value))
+}
+
+/// Takes the value out if nothing else shares it.
+pub(crate) fn vacated(slot: &Slot) -> Val {
+    if Rc::strong_count(slot) == 1 { slot.take() } else { Val::Null }
+}
 
 pub struct Entry {
     pub key: Val,
-    value: RefCell<Val>,
-    /// The map that it was taken from, and its count of changes then.
-    map: Option<(Rc<Map>, u32)>,
+    value: Slot,
+    /// The map that it was taken from.
+    map: Option<Rc<Map>>,
 }
 
 impl Entry {
     /// An entry of no map.
     pub fn val(key: Val, value: Val) -> Val {
-        Val::Entry(Rc::new(Entry { key, value: RefCell::new(value), map: None }))
-    }
-
-    /// An entry is part of its map until its key is removed.
-    fn in_map(&self) -> Option<(&Map, Val)> {
-        let (map, taken) = self.map.as_ref()?;
-        let (value, added) = map.thawed().borrow().get(&Key::new(self.key.clone())).cloned()?;
-        (added <= *taken).then_some((map, value))
+        Val::Entry(Rc::new(Entry { key, value: slot(value), map: None }))
     }
 
     pub fn value(&self) -> Val {
-        self.in_map().map_or_else(|| self.value.borrow().clone(), |(_, value)| value)
+        self.map.iter().for_each(|map| map.tie().read());
+        self.value.borrow().clone()
     }
 
     /// Gives the former value.
     pub(crate) fn set_value(&self, value: Val) -> Res<Val> {
-        self.map.as_ref().ok_or(Raise::NoMethod)?;
-        let former = self.in_map().map(|(map, _)| map.put(self.key.clone(), value.clone())).transpose()?;
-        let own = self.value.replace(value);
-        Ok(former.flatten().unwrap_or(own))
+        let map = self.map.as_ref().ok_or(Raise::NoMethod)?;
+        map.allow()?;
+        map.tie().write();
+        Ok(self.value.replace(value))
     }
 }
 
 impl Drop for Entry {
     fn drop(&mut self) {
-        walk::release([std::mem::take(&mut self.key), self.value.take()].into_iter());
+        walk::release([std::mem::take(&mut self.key), vacated(&self.value)].into_iter());
     }
 }
 
 impl Map {
     pub fn new(kind: MapKind, entries: impl IntoIterator<Item = (Val, Val)>) -> Map {
-        let entries = RefCell::new(entries.into_iter().map(|(key, value)| (Key::new(key), (value, 0))).collect());
+        let entries = RefCell::new(entries.into_iter().map(|(key, value)| (Key::new(key), slot(value))).collect());
         let (source, changes, tie) = Default::default();
         Map { kind, default: Val::Null, content: Rc::new(Content { source, entries, changes, tie }) }
     }
@@ -157,7 +161,7 @@ impl Map {
     fn thawed(&self) -> &RefCell<Slots> {
         self.content.tie.read();
         if let Some((entries, dialect)) = self.content.source.take() {
-            let entry = |(name, value)| (Key::new(Val::Str(Clone::clone(name))), (thaw(value, dialect), 0));
+            let entry = |(name, value)| (Key::new(Val::Str(Clone::clone(name))), slot(thaw(value, dialect)));
             self.content.entries.replace(entries.iter().map(entry).collect());
         }
         &self.content.entries
@@ -188,7 +192,7 @@ impl Map {
                 return Some(thaw(value, *dialect));
             }
         }
-        self.thawed().borrow().get(&Key::new(key.clone())).map(|(value, _)| value.clone())
+        self.thawed().borrow().get(&Key::new(key.clone())).map(|slot| slot.borrow().clone())
     }
 
     pub fn field(&self, name: &str) -> Option<Val> {
@@ -199,19 +203,17 @@ impl Map {
     pub fn put(&self, key: Val, value: Val) -> Res<Option<Val>> {
         self.allow()?;
         self.admit(&key)?;
+        self.tie().write();
         // Comparing keys may read this map, so the search comes before the borrow for writing.
         let key = Key::new(key);
         let index = self.thawed().borrow().get_index_of(&key);
         let mut entries = self.content.entries.borrow_mut();
         let former = match index {
-            Some(index) => Some(std::mem::replace(&mut entries[index].0, value)),
+            Some(index) => Some(entries[index].replace(value)),
             None => {
                 let hash = entries.hasher().hash_one(&key);
                 self.content.changes.set(self.content.changes.get().wrapping_add(1));
-                entries
-                    .raw_entry_mut_v1()
-                    .from_hash(hash, |_| false)
-                    .or_insert(key, (value, self.content.changes.get()));
+                entries.raw_entry_mut_v1().from_hash(hash, |_| false).or_insert(key, slot(value));
                 None
             }
         };
@@ -225,13 +227,17 @@ impl Map {
         let index = self.thawed().borrow().get_index_of(&key);
         let former = index
             .and_then(|index| self.content.entries.borrow_mut().shift_remove_index(index))
-            .map(|(_, (value, _))| value);
-        self.content.changes.set(self.content.changes.get().wrapping_add(u32::from(former.is_some())));
+            .map(|(_, slot)| slot.borrow().clone());
+        if former.is_some() {
+            self.tie().write();
+            self.content.changes.set(self.content.changes.get().wrapping_add(1));
+        }
         Ok(former)
     }
 
     pub fn clear(&self) -> Res<()> {
         self.allow()?;
+        self.tie().write();
         self.thawed().take();
         self.content.changes.set(self.content.changes.get().wrapping_add(1));
         Ok(())
@@ -242,7 +248,6 @@ impl Map {
         if self.kind == MapKind::Immutable {
             return Err(Raise::bare("java.lang.UnsupportedOperationException"));
         }
-        self.content.tie.write();
         Ok(())
     }
 
@@ -250,11 +255,18 @@ impl Map {
         self.kind.admit(key, self.content.entries.borrow().first().map(|(first, _)| &first.val))
     }
 
-    pub fn pairs(&self) -> Vec<(Val, Val)> {
-        let mut pairs =
-            self.thawed().borrow().iter().map(|(key, (value, _))| (key.val.clone(), value.clone())).collect();
+    fn listed<T>(&self, take: impl Fn(&Slot) -> T) -> Vec<(Val, T)> {
+        let mut pairs = self.thawed().borrow().iter().map(|(key, slot)| (key.val.clone(), take(slot))).collect();
         self.kind.arrange(&mut pairs, |(key, _)| key);
         pairs
+    }
+
+    pub fn pairs(&self) -> Vec<(Val, Val)> {
+        self.listed(|slot| slot.borrow().clone())
+    }
+
+    pub(crate) fn slots(&self) -> Vec<(Val, Slot)> {
+        self.listed(Rc::clone)
     }
 
     pub fn keys(&self) -> impl Iterator<Item = Val> + use<> {
@@ -266,15 +278,15 @@ impl Map {
     }
 
     pub fn entries(self: &Rc<Self>) -> Vec<Val> {
-        let entry = |(key, value)| Entry { key, value: RefCell::new(value), map: Some((self.clone(), self.changes())) };
-        self.pairs().into_iter().map(|pair| Val::Entry(Rc::new(entry(pair)))).collect()
+        let entry = |(key, value)| Val::Entry(Rc::new(Entry { key, value, map: Some(self.clone()) }));
+        self.slots().into_iter().map(entry).collect()
     }
 }
 
 impl Drop for Content {
     fn drop(&mut self) {
         if !self.entries.get_mut().is_empty() {
-            walk::release(self.entries.take().into_iter().flat_map(|(key, (value, _))| [key.val, value]));
+            walk::release(self.entries.take().into_iter().flat_map(|(key, slot)| [key.val, vacated(&slot)]));
         }
     }
 }

@@ -3,6 +3,7 @@
 //! A view of a map's keys, values or entries follows the map. Any other view is a copy that is tied to its source,
 //! and reading one of the two after the other has changed stops the script.
 
+use crate::map::{Slot, vacated};
 use crate::{ListKind, Map, Res, Val, walk};
 use runthrough_core::{Fault, FaultKind};
 use std::cell::{Cell, OnceCell, RefCell};
@@ -61,15 +62,17 @@ impl Aspect {
 pub(crate) struct MapView {
     pub map: Rc<Map>,
     aspect: Aspect,
-    /// The key of each element.
-    keys: RefCell<Vec<Val>>,
+    /// The key and the value of each element.
+    slots: RefCell<Vec<(Val, Slot)>>,
     /// The map's count of additions and removals when they were listed.
     changes: Cell<u32>,
+    /// How many elements it has listed in all, which no step of the script pays for.
+    listed: Cell<u64>,
 }
 
 impl MapView {
     pub fn new(map: Rc<Map>, aspect: Aspect) -> MapView {
-        MapView { map, aspect, keys: RefCell::default(), changes: Cell::new(0) }
+        MapView { map, aspect, slots: RefCell::default(), changes: Cell::new(0), listed: Cell::new(0) }
     }
 
     pub fn has_other_keys(&self) -> bool {
@@ -82,28 +85,47 @@ impl MapView {
 
     /// The elements as the map has them now.
     pub fn list(&self) -> Vec<Val> {
+        self.listed.set(self.listed.get() + self.map.len() as u64);
+        if self.listed.get() > walk::SIZE.get() {
+            walk::stop(listed_too_often);
+        }
         self.changes.set(self.map.changes());
-        self.keys.replace(self.map.keys().collect());
+        self.slots.replace(self.map.slots());
         match self.aspect {
-            Aspect::Keys => self.keys.borrow().clone(),
-            Aspect::Values => self.map.values().collect(),
+            Aspect::Keys => self.slots.borrow().iter().map(|(key, _)| key.clone()).collect(),
+            Aspect::Values => self.slots.borrow().iter().map(|(_, slot)| slot.borrow().clone()).collect(),
             Aspect::Entries => self.map.entries(),
         }
     }
 
     /// One value, so that a loop that writes to the map need not list them all each time round.
     pub fn value(&self, index: usize) -> Option<Val> {
-        let key = self.keys.borrow().get(index).filter(|_| self.shows_values() && !self.has_other_keys())?.clone();
-        self.map.get(&key)
+        self.map.tie().read();
+        let slots = self.slots.borrow();
+        slots
+            .get(index)
+            .filter(|_| self.shows_values() && !self.has_other_keys())
+            .map(|(_, slot)| slot.borrow().clone())
     }
 
     pub fn remove(&self, index: usize) -> Res<()> {
-        let key = self.keys.borrow()[index].clone();
+        let key = self.slots.borrow()[index].0.clone();
         self.map.remove(&key)?;
-        self.keys.borrow_mut().remove(index);
+        self.slots.borrow_mut().remove(index);
         self.changes.set(self.map.changes());
         Ok(())
     }
+}
+
+impl Drop for MapView {
+    fn drop(&mut self) {
+        walk::release(self.slots.take().into_iter().flat_map(|(key, slot)| [key, vacated(&slot)]));
+    }
+}
+
+fn listed_too_often() -> Fault {
+    let message = format!("a view of a map that keeps changing has gone through over {} elements", walk::SIZE.get());
+    Fault::new(FaultKind::Limit, message).remedy(walk::SIZE.how_to_raise())
 }
 
 impl Val {

@@ -126,7 +126,7 @@ fn call_on_all(list: &Rc<List>, call: &Call) -> Res<Val> {
         }
         ("sort", [order]) if indexed => list.replace(function::sorted(list.to_vec(), order, env)?).map(drop)?.into(),
         ("sort", []) => return Err(Raise::Mismatch),
-        ("clear", []) => list.replace(Vec::new()).map(drop)?.into(),
+        ("clear", []) => list.clear()?.into(),
         ("subList", [from, to]) if indexed => {
             let (from, to) = (place(from)?, place(to)?);
             let backwards = || Raise::illegal_argument(format!("fromIndex({from}) > toIndex({to})"));

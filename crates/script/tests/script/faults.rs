@@ -119,3 +119,9 @@ fn a_problem_has_its_line_and_says_whether_the_engines_share_it() {
     }
     assert_eq!(Script::new("js", "for each (var a in b) throw a").problem(), None);
 }
+
+#[test]
+fn reading_a_view_after_each_of_many_changes_ends_at_a_limit() {
+    let source = "def m = [:]; def k = m.keySet(); (1..40000).each { m[it] = it; k.iterator().next() }";
+    assert!(fault("groovy", source).to_string().contains("RUNTHROUGH_MAX_SCRIPT_SIZE"));
+}

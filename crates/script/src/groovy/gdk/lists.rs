@@ -148,7 +148,7 @@ pub(super) fn call_on_items(call: &Call) -> Res<Val> {
             Val::list(all.iter().cycle().take(all.len() * times).cloned())
         }
         ("reverse", [] | [Val::Bool(false)]) => Val::list(all()?.into_iter().rev()),
-        ("asReversed", []) => Val::collection(ListKind::Fixed, all()?.into_iter().rev()).view_of(this),
+        ("asReversed", []) => Val::collection(ListKind::Immutable, all()?.into_iter().rev()).view_of(this),
         ("shuffled", []) => shuffled(all()?, env).into(),
         ("tail" | "init", []) => match (call.name, &all()?[..]) {
             ("tail", [_, rest @ ..]) | (_, [rest @ .., _]) => rest.to_vec().into(),
