@@ -105,14 +105,12 @@ impl<'a> Env<'a> {
     /// What a bare name means to the engine.
     #[inline]
     pub fn lookup(&self, name: &str) -> Res<Option<Val>> {
-        let found = self.context.borrow_mut().lookup(name);
-        // Each language reads these most, and they need no copy of the whole value.
-        match found {
-            Ok(Some(Value::Int(number))) => Ok(Some(Val::Int(number))),
-            Ok(Some(Value::Lent(lent))) => Ok(Some(Val::Lent(lent))),
-            Ok(found) => Ok(found.map(|value| self.variable(name, value))),
-            Err(thrown) => Err(Raise::of_engine(thrown, self.dialect)),
-        }
+        Ok(match self.ask(|context| context.lookup(name))? {
+            // Each language reads these most, and they need no copy of the whole value.
+            Some(Value::Int(number)) => Some(Val::Int(number)),
+            Some(Value::Lent(lent)) => Some(Val::Lent(lent)),
+            found => found.map(|value| self.variable(name, value)),
+        })
     }
 
     /// A variable's object: the same one each time that it is read.

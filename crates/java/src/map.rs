@@ -278,8 +278,11 @@ impl Map {
     }
 
     pub fn entries(self: &Rc<Self>) -> Vec<Val> {
-        let entry = |(key, value)| Val::Entry(Rc::new(Entry { key, value, map: Some(self.clone()) }));
-        self.slots().into_iter().map(entry).collect()
+        self.slots().into_iter().map(|pair| self.entry(pair)).collect()
+    }
+
+    pub(crate) fn entry(self: &Rc<Self>, (key, value): (Val, Slot)) -> Val {
+        Val::Entry(Rc::new(Entry { key, value, map: Some(self.clone()) }))
     }
 }
 

@@ -91,11 +91,12 @@ impl MapView {
         }
         self.changes.set(self.map.changes());
         self.slots.replace(self.map.slots());
-        match self.aspect {
-            Aspect::Keys => self.slots.borrow().iter().map(|(key, _)| key.clone()).collect(),
-            Aspect::Values => self.slots.borrow().iter().map(|(_, slot)| slot.borrow().clone()).collect(),
-            Aspect::Entries => self.map.entries(),
-        }
+        let element = |pair @ (key, slot): &(Val, Slot)| match self.aspect {
+            Aspect::Keys => key.clone(),
+            Aspect::Values => slot.borrow().clone(),
+            Aspect::Entries => self.map.entry(pair.clone()),
+        };
+        self.slots.borrow().iter().map(element).collect()
     }
 
     /// One value, so that a loop that writes to the map need not list them all each time round.

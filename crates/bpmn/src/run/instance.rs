@@ -27,7 +27,9 @@ impl Run<'_> {
         if as_form {
             data = self.submit(ROOT, &event.form, data)?;
             let key = event.form.business_key.as_ref().and_then(|field| data.get(field)).map(to_text);
-            self.ledger.set_business_key(key.or_else(|| self.ledger.business_key.clone()));
+            if key.is_some() {
+                self.ledger.set_business_key(key);
+            }
         }
         let initiator = process.top().starts.iter().find_map(|start| match &process.node(*start).element {
             Element::Start(start) => start.initiator.as_ref(),

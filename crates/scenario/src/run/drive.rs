@@ -124,10 +124,16 @@ impl<'s> Run<'s, '_> {
     }
 
     /// Where the engine works in real time, tries again until `attempt` succeeds or patience runs out.
+    #[inline(always)]
     pub(super) fn patiently<T>(&mut self, mut attempt: impl FnMut(&mut Self) -> Ran<T>) -> Ran<T> {
         if self.patience.is_zero() || self.engine.clock().is_some_and(|clock| clock.is_virtual()) {
             return attempt(self);
         }
+        self.poll(attempt)
+    }
+
+    #[inline(never)]
+    fn poll<T>(&mut self, mut attempt: impl FnMut(&mut Self) -> Ran<T>) -> Ran<T> {
         let (deadline, earlier) = (Instant::now() + self.patience, self.record.account.failures.len());
         loop {
             let verdict = attempt(self);

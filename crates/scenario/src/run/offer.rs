@@ -55,8 +55,7 @@ impl<'s> Run<'s, '_> {
             self.refused(Some(step), Refusal { status: 404, reason, at: None })?;
             return self.afterwards(step, ahead);
         }
-        let mut offer =
-            if self.patience.is_zero() { self.offer(step)? } else { self.patiently(|run| run.offer(step))? };
+        let mut offer = self.patiently(|run| run.offer(step))?;
         if !step.before.is_empty() {
             self.within(Some(offer.scope), &step.before)?;
             self.carry_on(Need::Action)?;

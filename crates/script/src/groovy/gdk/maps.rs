@@ -66,10 +66,9 @@ pub(super) fn call(map: &Rc<Map>, call: &Call) -> Res<Val> {
 
 /// A key's value; a map with a default gains the entry that it lacks.
 pub(in crate::groovy) fn lookup(map: &Map, key: &Val, env: &runthrough_java::Env) -> Res<Option<Val>> {
-    let make = map.default.clone();
     match map.get(key) {
-        None if !make.is_null() => {
-            let value = env.apply(&make, std::slice::from_ref(key))?;
+        None if !map.default.is_null() => {
+            let value = env.apply(&map.default, std::slice::from_ref(key))?;
             map.put(key.clone(), value.clone()).map(|_| Some(value))
         }
         value => Ok(value),
